@@ -1,0 +1,167 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use mcmc_kernels::run::Settings;
+use mcmc_sites::Scan;
+
+use crate::hardcore::HardcoreArgs;
+
+const EXIT_STATUS: &str = "\
+Example:
+  mcmc sample hardcore torus:256x256 --lambda 1
+
+Exit status:
+  0 done; 1 could not read or write; 2 bad arguments or input; 3 ran, but cannot be trusted";
+
+/// Markov chain Monte Carlo for discrete problems: right, or says that it is not.
+#[derive(Parser)]
+#[command(name = "mcmc", version, after_help = EXIT_STATUS)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Print one JSON object instead of a table
+    #[arg(long, global = true, help_heading = "Everywhere")]
+    pub json: bool,
+
+    /// Fixes every random choice [default: a fresh one, which is printed]
+    #[arg(long, global = true, value_name = "N", help_heading = "Everywhere")]
+    pub seed: Option<u64>,
+
+    /// Never changes a result [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), help_heading = "Everywhere")]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Estimate a model's averages, and draw samples from it
+    #[command(subcommand, after_help = "Example:\n  mcmc sample hardcore torus:256x256 --lambda 1")]
+    Sample(SampleModel),
+
+    /// Check a kernel exactly, on a graph small enough to list every state
+    #[command(subcommand, after_help = "Example:\n  mcmc audit hardcore grid:3x3")]
+    Audit(AuditModel),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum SampleModel {
+    /// Independent sets s, with weight λ^|s|
+    #[command(after_help = "Example:\n  mcmc sample hardcore grid:8x8 --lambda 2 --samples 100 --out sets.csv")]
+    Hardcore {
+        #[command(flatten)]
+        model: HardcoreArgs,
+        #[command(flatten)]
+        sample: SampleArgs,
+    },
+}
+
+#[derive(Subcommand)]
+pub(crate) enum AuditModel {
+    /// Independent sets s, with weight λ^|s|
+    #[command(after_help = "Example:\n  mcmc audit hardcore grid:3x3 --kernel metropolis --scan systematic")]
+    Hardcore {
+        #[command(flatten)]
+        model: HardcoreArgs,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum ScanArg {
+    /// Class by class of non-adjacent vertices, many at once
+    Auto,
+    /// A uniform vertex at each step
+    Random,
+    /// In vertex order
+    Systematic,
+}
+
+impl ScanArg {
+    pub(crate) fn scan(self) -> Scan {
+        match self {
+            Self::Auto => Scan::Auto,
+            Self::Random => Scan::Random,
+            Self::Systematic => Scan::Systematic,
+        }
+    }
+
+    /// The scan's name, and how it reads in a sentence.
+    pub(crate) fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Auto => ("auto", "class by class"),
+            Self::Random => ("random", "random scan"),
+            Self::Systematic => ("systematic", "in vertex order"),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct SampleArgs {
+    #[command(flatten)]
+    pub run: RunArgs,
+
+    /// Write N practically independent states to --out [default: 1]
+    #[arg(long, value_name = "N", requires = "out", value_parser = value_parser!(u64).range(1..), help_heading = "Files")]
+    pub samples: Option<u64>,
+
+    /// .csv or .npy, with a state in each row; or .png or .svg, which draw one state
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    pub out: Option<PathBuf>,
+
+    /// Write each vertex's probabilities as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    pub marginals: Option<PathBuf>,
+
+    /// Write every draw of the watched quantities as CSV
+    #[arg(long, value_name = "FILE", help_heading = "Files")]
+    pub draws: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Chains")]
+pub(crate) struct RunArgs {
+    /// [default: 64 where they share a word, otherwise 4]
+    #[arg(long, value_name = "N")]
+    chains: Option<usize>,
+
+    /// Sweeps that each chain discards [default: until the chains settle]
+    #[arg(long, value_name = "N")]
+    warmup: Option<u64>,
+
+    /// Sweeps of each chain after the warm-up [default: until converged]
+    #[arg(long, value_name = "N")]
+    sweeps: Option<u64>,
+
+    /// Measure every Nth sweep
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    thin: u64,
+
+    /// The bulk effective sample size that every watched quantity must reach
+    #[arg(long, value_name = "N", default_value_t = 1000.0, allow_negative_numbers = true)]
+    ess: f64,
+
+    /// When to give up [default: 60, without --sweeps]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    max_seconds: Option<Duration>,
+
+    /// Runs with one seed and different shards share no random stream
+    #[arg(long, value_name = "I", default_value_t = 0)]
+    shard: u64,
+}
+
+impl RunArgs {
+    pub(crate) fn settings(&self, seed: Option<u64>) -> Settings {
+        // A fresh seed stays below 2^53, so that every reader of JSON keeps it exactly.
+        let seed = seed.unwrap_or_else(|| rand::random::<u64>() >> 16);
+        let Self { chains, warmup, sweeps, thin, ess, max_seconds: max_time, shard } = *self;
+        Settings { seed, shard, chains, warmup, sweeps, thin, ess, max_time }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0).ok_or("it must be a positive number")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}

@@ -1,0 +1,35 @@
+//! The `mcmc` command: arguments in; tables, pictures and JSON out.
+
+mod args;
+mod audit;
+mod files;
+mod graph;
+mod hardcore;
+mod outcome;
+mod progress;
+mod report;
+mod sample;
+mod text;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use crate::args::{AuditModel, Cli, Command, SampleModel};
+use crate::outcome::Outcome;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    outcome::conclude(run(&cli), cli.json)
+}
+
+fn run(cli: &Cli) -> Result<Outcome> {
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().context("--threads")?;
+    }
+    match &cli.command {
+        Command::Sample(SampleModel::Hardcore { model, sample }) => hardcore::sample(model, sample, cli.seed),
+        Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
+    }
+}

@@ -1,0 +1,51 @@
+//! Printing what a command found, and choosing the exit status.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+/// A result in both its forms.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    json: Map<String, Value>,
+    text: String,
+    /// Why it cannot be trusted, and what to try.
+    pub doubt: Option<String>,
+}
+
+impl Outcome {
+    /// Adds the fields of a JSON object.
+    pub(crate) fn fields(&mut self, object: Value) {
+        if let Value::Object(fields) = object {
+            self.json.extend(fields);
+        }
+    }
+
+    pub(crate) fn line(&mut self, line: impl AsRef<str>) {
+        self.text.push_str(line.as_ref());
+        self.text.push('\n');
+    }
+}
+
+pub(crate) fn conclude(result: Result<Outcome>, json: bool) -> ExitCode {
+    let outcome = match result {
+        Ok(outcome) => outcome,
+        Err(error) => {
+            let status = if error.chain().any(<dyn std::error::Error>::is::<io::Error>) { 1 } else { 2 };
+            return fail(status, &format!("{error:#}"));
+        }
+    };
+    let text = if json { format!("{:#}\n", Value::Object(outcome.json)) } else { outcome.text };
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(1, &format!("cannot print the result: {error}")),
+        _ => outcome.doubt.map_or(ExitCode::SUCCESS, |doubt| fail(3, &doubt)),
+    }
+}
+
+fn fail(status: u8, message: &str) -> ExitCode {
+    // If even this cannot be written, the status is all that is left.
+    let _ = writeln!(io::stderr(), "error: {message}");
+    ExitCode::from(status)
+}

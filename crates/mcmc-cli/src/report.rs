@@ -1,0 +1,101 @@
+//! A run's report as a table and as JSON.
+
+use mcmc_kernels::mcmc_diagnostics::{Ess, RHAT_LIMIT, Shortfall, Summary, Undefined};
+use mcmc_kernels::run::{Doubt, Report, Settings};
+use serde_json::{Map, Value, json};
+
+use crate::outcome::Outcome;
+use crate::text::{counted, grouped, significant, table, to_error};
+
+/// `stuck` is the model's advice for chains that do not mix.
+pub(crate) fn describe(outcome: &mut Outcome, report: &Report, settings: &Settings, stuck: &str) {
+    let estimates: Map<String, Value> =
+        report.estimates.iter().map(|estimate| (estimate.name.clone(), figures(estimate.summary.as_ref().ok()))).collect();
+    outcome.fields(json!({
+        "seed": settings.seed,
+        "shard": settings.shard,
+        "chains": report.chains,
+        "warmup": report.warmup,
+        "sweeps": report.sweeps,
+        "thin": settings.thin,
+        "nested_rhat": report.nested_groups.is_some(),
+        "converged": report.verdict.is_ok(),
+        "doubt": report.verdict.as_ref().err().map(Doubt::to_string),
+        "estimates": estimates,
+    }));
+
+    let (chains, sweeps) = (counted(report.chains, "chain", "chains"), counted(report.sweeps, "sweep", "sweeps"));
+    let thinned = if settings.thin > 1 { format!(" thinned by {}", grouped(settings.thin)) } else { String::new() };
+    let shard = if settings.shard > 0 { format!(", shard {}", settings.shard) } else { String::new() };
+    outcome.line(format!("run     {chains} of {sweeps}{thinned}, after {} to warm up; seed {}{shard}", grouped(report.warmup), settings.seed));
+
+    let header = ["", "mean", "std error", "sd", "5%", "50%", "95%", "R-hat", "bulk ESS", "tail ESS"];
+    let (mut rows, mut notes) = (vec![header.map(String::from).to_vec()], Vec::new());
+    for estimate in &report.estimates {
+        let name = &estimate.name;
+        rows.extend(estimate.summary.as_ref().ok().map(|summary| row(name, summary)));
+        match estimate.summary.as_ref().map_err(|&why| why).and_then(|summary| summary.ess_bulk) {
+            Err(why) => notes.push(format!("{name}: R-hat and ESS are {why}.")),
+            Ok(ess) if ess.capped => notes.push(format!("{name}: the draws are antithetic, and their ESS is capped.")),
+            Ok(_) => {}
+        }
+    }
+    outcome.line(format!("\n{}\n", table(&rows)));
+    notes.into_iter().for_each(|note| outcome.line(note));
+    match &report.verdict {
+        Ok(()) => {
+            let nested = if report.nested_groups.is_some() { "nested " } else { "" };
+            outcome.line(format!("Converged: {nested}R-hat < {RHAT_LIMIT} and bulk ESS ≥ {}.", settings.ess));
+        }
+        Err(doubt) => {
+            outcome.line("NOT CONVERGED: do not rely on these figures.");
+            outcome.doubt = Some(format!("not converged: {doubt}.\n{}", advice(doubt, settings, stuck)));
+        }
+    }
+}
+
+fn advice(doubt: &Doubt, settings: &Settings, stuck: &str) -> String {
+    let longer = match settings.sweeps {
+        Some(_) if *doubt != Doubt::OutOfTime => "Try more --sweeps, or leave it out to run until converged.",
+        _ => "Try a larger --max-seconds.",
+    };
+    match doubt {
+        Doubt::Shortfall { shortfall: Shortfall::Rhat(rhat), .. } if *rhat > 1.1 => format!("{longer} {stuck}"),
+        Doubt::Apart(_) | Doubt::SlowStart(_) => format!("{longer} {stuck}"),
+        Doubt::Sampler(_) => format!("Try more --sweeps, or a larger --ess. {stuck}"),
+        _ => longer.to_owned(),
+    }
+}
+
+fn figures(summary: Option<&Summary>) -> Value {
+    let size = |ess: Result<Ess, Undefined>| ess.ok().map(|ess| ess.value);
+    json!({
+        "mean": summary.map(|summary| summary.mean),
+        "sd": summary.map(|summary| summary.sd),
+        "mcse": summary.and_then(|summary| summary.mcse.ok()),
+        "q5": summary.map(|summary| summary.q5),
+        "q50": summary.map(|summary| summary.q50),
+        "q95": summary.map(|summary| summary.q95),
+        "rhat": summary.and_then(|summary| summary.rhat.ok()),
+        "ess_bulk": summary.and_then(|summary| size(summary.ess_bulk)),
+        "ess_tail": summary.and_then(|summary| size(summary.ess_tail)),
+    })
+}
+
+fn row(name: &str, summary: &Summary) -> Vec<String> {
+    let or_dash = |text: Result<String, Undefined>| text.unwrap_or_else(|_| "-".into());
+    let size = |ess: Result<Ess, Undefined>| or_dash(ess.map(|ess| grouped(ess.value as u64)));
+    let quantile = |quantile| to_error(quantile, summary.sd);
+    vec![
+        name.to_owned(),
+        to_error(summary.mean, summary.mcse.unwrap_or(f64::NAN)),
+        or_dash(summary.mcse.map(|mcse| significant(mcse, 2))),
+        if summary.sd.is_nan() { "-".into() } else { significant(summary.sd, 3) },
+        quantile(summary.q5),
+        quantile(summary.q50),
+        quantile(summary.q95),
+        or_dash(summary.rhat.map(|rhat| format!("{rhat:.3}"))),
+        size(summary.ess_bulk),
+        size(summary.ess_tail),
+    ]
+}

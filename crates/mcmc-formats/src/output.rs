@@ -1,0 +1,71 @@
+//! Output files that never leave half a result in place of a whole one.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+/// A file that is written aside, and takes its name on [`OutputFile::finish`]. If it is dropped
+/// before that, any earlier file of that name stays as it was.
+#[derive(Debug)]
+pub struct OutputFile {
+    writer: BufWriter<File>,
+    /// `None` for a device or pipe, which is written directly.
+    aside: Option<TempPath>,
+    target: PathBuf,
+}
+
+impl OutputFile {
+    /// Begins a file, so that a bad path fails before any work is done.
+    ///
+    /// # Errors
+    /// Fails if the folder is missing or cannot be written.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(Self { writer: BufWriter::new(File::create(path)?), aside: None, target: path.to_owned() });
+        }
+        // Resolving links makes the file they point to the one that is replaced.
+        let resolved = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let (Some(folder), Some(name)) = (resolved.parent(), resolved.file_name()) else {
+            return Err(io::ErrorKind::InvalidFilename.into());
+        };
+        let folder = folder.canonicalize()?;
+        // Opened by us, the file gets the usual permissions rather than a temporary file's.
+        let (file, aside) = tempfile::Builder::new().prefix(".mcmc-partial-").make_in(&folder, |path| File::create_new(path))?.into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), aside: Some(aside), target: folder.join(name) })
+    }
+
+    /// Where the file will be, with links resolved.
+    #[must_use]
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// Completes the file and gives it its name.
+    ///
+    /// # Errors
+    /// Fails if the last of it cannot be written, as on a full disk.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()?;
+        if let Some(aside) = self.aside {
+            self.writer.get_ref().sync_data()?;
+            aside.persist(&self.target)?;
+        }
+        Ok(())
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}

@@ -1,0 +1,75 @@
+//! CSV tables of draws, and of figures for each vertex. Numbers read back bit for bit.
+
+use std::io::{self, Write};
+
+use ndarray::ArrayView3;
+
+use crate::Names;
+use crate::names::csv_field;
+
+/// Streams draws as rows of `.chain,.iteration,…`, both counted from 1, as R's posterior expects.
+///
+/// Rows come iteration by iteration, so the file is written as the chains run.
+#[derive(Debug)]
+pub struct DrawWriter<W> {
+    writer: W,
+    iterations: u64,
+}
+
+impl<W: Write> DrawWriter<W> {
+    /// Writes the header.
+    ///
+    /// # Errors
+    /// Fails if it cannot be written.
+    pub fn new(mut writer: W, quantities: &[String]) -> io::Result<Self> {
+        write_header(&mut writer, ".chain,.iteration", quantities)?;
+        Ok(Self { writer, iterations: 0 })
+    }
+
+    /// Appends draws shaped (draw, chain, quantity).
+    ///
+    /// # Errors
+    /// Fails if they cannot be written.
+    pub fn write(&mut self, draws: ArrayView3<'_, f64>) -> io::Result<()> {
+        for chains in draws.outer_iter() {
+            self.iterations += 1;
+            for (chain, draw) in chains.outer_iter().enumerate() {
+                write!(self.writer, "{},{}", chain + 1, self.iterations)?;
+                write_numbers(&mut self.writer, draw.iter().copied().map(Some))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes a row for each vertex: its name, then `figures(vertex)`, where `None` is left blank.
+///
+/// # Errors
+/// Fails if the table cannot be written.
+pub fn write_vertex_table<I: IntoIterator<Item = Option<f64>>>(
+    mut writer: impl Write,
+    names: &Names,
+    columns: &[String],
+    figures: impl Fn(usize) -> I,
+) -> io::Result<()> {
+    write_header(&mut writer, "vertex", columns)?;
+    (0..names.count()).try_for_each(|vertex| {
+        writer.write_all(csv_field(&names.get(vertex)).as_bytes())?;
+        write_numbers(&mut writer, figures(vertex))
+    })
+}
+
+fn write_header(writer: &mut impl Write, first: &str, columns: &[String]) -> io::Result<()> {
+    writer.write_all(first.as_bytes())?;
+    columns.iter().try_for_each(|column| write!(writer, ",{}", csv_field(column)))?;
+    writer.write_all(b"\n")
+}
+
+fn write_numbers(writer: &mut impl Write, numbers: impl IntoIterator<Item = Option<f64>>) -> io::Result<()> {
+    let mut digits = zmij::Buffer::new();
+    for number in numbers {
+        writer.write_all(b",")?;
+        writer.write_all(number.map_or("", |number| digits.format(number)).as_bytes())?;
+    }
+    writer.write_all(b"\n")
+}

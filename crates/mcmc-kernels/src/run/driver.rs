@@ -1,0 +1,134 @@
+//! The one loop that sweeps chains on threads, in slices short enough to watch the clock between.
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use ndarray::{ArrayView3, Axis};
+use rayon::prelude::*;
+
+use super::trace::Trace;
+use super::{Doubt, Monitor, Observer, Pack, Progress, Settings, Stage};
+use crate::Fault;
+
+/// Slices grow until they last about this long. Their length never changes a result.
+const SLICE_TIME: Duration = Duration::from_millis(50);
+/// A slice holds at most about this many measured numbers.
+const SLICE_VALUES: usize = 1 << 16;
+/// The share of the time limit after which a warm-up gives way, so that there are draws to show.
+const WARMUP_SHARE: f64 = 0.9;
+
+pub(super) struct Driver<'a> {
+    pub quantities: usize,
+    thin: u64,
+    began: Instant,
+    limit: Option<Duration>,
+    monitor: &'a mut dyn Monitor,
+    slice: u64,
+    out_of_time: bool,
+    stopped: bool,
+}
+
+impl<'a> Driver<'a> {
+    pub(super) fn new(settings: &Settings, quantities: usize, monitor: &'a mut dyn Monitor) -> Self {
+        let (thin, limit) = (settings.thin, settings.time_limit());
+        Self { quantities, thin, began: Instant::now(), limit, monitor, slice: 1, out_of_time: false, stopped: false }
+    }
+
+    /// Why some stage was cut short, if one was.
+    pub(super) fn interruption(&self) -> Option<Doubt> {
+        if self.stopped { Some(Doubt::Stopped) } else { self.out_of_time.then_some(Doubt::OutOfTime) }
+    }
+
+    /// Makes warm-up sweeps, measuring after every `stride` of them. Returns where it stopped.
+    pub(super) fn warm<P: Pack>(
+        &mut self,
+        packs: &mut [P],
+        sweeps: Range<u64>,
+        stride: u64,
+        mut record: impl FnMut(ArrayView3<'_, f64>),
+    ) -> Result<u64, Fault> {
+        let observers = &mut vec![(); packs.len()];
+        self.advance(Stage::Warmup, packs, observers, sweeps, stride, |_, draws| record(draws))
+    }
+
+    /// Makes sweeps that count. Returns where it stopped.
+    pub(super) fn sample<P: Pack, O: Observer<P>>(
+        &mut self,
+        packs: &mut [P],
+        observers: &mut [O],
+        trace: &mut Trace,
+        sweeps: Range<u64>,
+    ) -> Result<u64, Fault> {
+        self.advance(Stage::Sampling, packs, observers, sweeps, self.thin, |monitor, draws| {
+            trace.extend(draws);
+            monitor.draws(draws);
+        })
+    }
+
+    fn advance<P: Pack, O: Observer<P>>(
+        &mut self,
+        stage: Stage,
+        packs: &mut [P],
+        observers: &mut [O],
+        sweeps: Range<u64>,
+        stride: u64,
+        mut record: impl FnMut(&mut dyn Monitor, ArrayView3<'_, f64>),
+    ) -> Result<u64, Fault> {
+        let chains: usize = packs.iter().map(Pack::chains).sum();
+        let most_draws = SLICE_VALUES.div_ceil(chains * self.quantities.max(1)) as u64;
+        let share = if stage == Stage::Warmup { WARMUP_SHARE } else { 1.0 };
+        let mut done = sweeps.start;
+        while done < sweeps.end && !self.stopped {
+            let began = Instant::now();
+            let length = self.slice.min(sweeps.end - done).min(most_draws.saturating_mul(stride));
+            let slice = done..done + length;
+            let draws = (slice.end / stride - slice.start / stride) as usize;
+            let measured = sweep_all(packs, observers, &slice, stride, self.quantities)?;
+            let views = packs.iter().zip(&measured).map(|(pack, values)| {
+                ArrayView3::from_shape((draws, pack.chains(), self.quantities), values).expect("each draw is whole")
+            });
+            let joined = ndarray::concatenate(Axis(1), &views.collect::<Vec<_>>()).expect("packs keep in step");
+            record(self.monitor, joined.view());
+            done = slice.end;
+
+            let pace = SLICE_TIME.as_secs_f64() / began.elapsed().as_secs_f64();
+            self.slice = ((length as f64 * pace) as u64).clamp(1, self.slice.saturating_mul(8));
+            self.stopped = self.monitor.progress(Progress { stage, sweeps: done, goal: sweeps.end }).is_break();
+            let late = |limit: Duration| self.began.elapsed().as_secs_f64() > share * limit.as_secs_f64();
+            if done < sweeps.end && self.limit.is_some_and(late) {
+                self.out_of_time = true;
+                break;
+            }
+        }
+        Ok(done)
+    }
+}
+
+/// Takes every pack through `sweeps`, and returns what each measured.
+fn sweep_all<P: Pack, O: Observer<P>>(
+    packs: &mut [P],
+    observers: &mut [O],
+    sweeps: &Range<u64>,
+    stride: u64,
+    quantities: usize,
+) -> Result<Vec<Vec<f64>>, Fault> {
+    let sweep_one = |(pack, observer): (&mut P, &mut O)| {
+        let mut values = Vec::new();
+        let mut until_draw = stride - sweeps.start % stride;
+        for _ in sweeps.clone() {
+            pack.sweep()?;
+            until_draw -= 1;
+            if until_draw == 0 {
+                until_draw = stride;
+                let filled = values.len();
+                values.resize(filled + pack.chains() * quantities, 0.0);
+                pack.measure(&mut values[filled..]);
+                observer.observe(pack);
+            }
+        }
+        Ok(values)
+    };
+    // The scope moves a lone pack onto the pool too, where splitting a sweep is cheap.
+    let results: Vec<_> = rayon::scope(|_| packs.par_iter_mut().zip(observers).with_max_len(1).map(sweep_one).collect());
+    results.into_iter().collect()
+}

@@ -1,0 +1,80 @@
+//! What a run found.
+
+use mcmc_diagnostics::{Shortfall, Summary, Undefined};
+
+/// The estimates of a run, and whether to trust them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The number of chains.
+    pub chains: usize,
+    /// The sweeps that each chain discarded.
+    pub warmup: u64,
+    /// The sweeps that each chain made after that.
+    pub sweeps: u64,
+    /// The number of groups if R-hat is [nested](mcmc_diagnostics::nested_rhat), as it is for many chains.
+    pub nested_groups: Option<usize>,
+    /// One for each watched quantity.
+    pub estimates: Vec<Estimate>,
+    /// `Ok` if the chains converged, and otherwise the first reason for doubt.
+    pub verdict: Result<(), Doubt>,
+}
+
+/// The figures of one watched quantity.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Estimate {
+    /// The quantity's name.
+    pub name: String,
+    /// Mean, sd and standard error are from all draws. A long run takes the other figures from an
+    /// evenly thinned record, so its ESS is a lower bound.
+    pub summary: Result<Summary, Undefined>,
+}
+
+/// Why a run's estimates cannot be trusted.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// A quantity failed on R-hat or ESS.
+    #[error("for {quantity}, {shortfall}")]
+    Shortfall {
+        /// The quantity.
+        quantity: String,
+        /// What failed.
+        shortfall: Shortfall,
+    },
+    /// A chain never came among the values of the others.
+    #[error("a chain from another start never reached the sampled values of {0}")]
+    Apart(String),
+    /// A chain stayed long near its start. One return there, which the run was too short to see,
+    /// would move the mean by more than its error bar.
+    #[error("{0} took so long to leave its start that the run may have missed a rare phase")]
+    SlowStart(String),
+    /// No quantity changed often enough to tell a mixing chain from a frozen one.
+    #[error("no watched quantity changed often enough to be judged")]
+    Frozen,
+    /// The time limit came before a planned check.
+    #[error("the time ran out")]
+    OutOfTime,
+    /// The monitor ended the run.
+    #[error("the run was stopped")]
+    Stopped,
+    /// The sampler found a reason of its own.
+    #[error("{0}")]
+    Sampler(String),
+}
+
+impl Report {
+    /// The figures of the quantity called `name`, if it was watched and has any.
+    #[must_use]
+    pub fn estimate(&self, name: &str) -> Option<&Summary> {
+        self.estimates.iter().find(|estimate| estimate.name == name)?.summary.as_ref().ok()
+    }
+
+    /// The largest integrated autocorrelation time of a watched quantity, in sweeps.
+    #[must_use]
+    pub fn autocorrelation_time(&self) -> Option<f64> {
+        let sweeps = self.sweeps as f64 * self.chains as f64;
+        let time = |summary: &Summary| Some(sweeps * (summary.mcse.ok()? / summary.sd).powi(2));
+        self.estimates.iter().filter_map(|estimate| time(estimate.summary.as_ref().ok()?)).reduce(f64::max)
+    }
+}

@@ -1,0 +1,99 @@
+//! What the runner drives, and who may look on.
+
+use std::ops::{ControlFlow, Range};
+
+use markov_core::Streams;
+use ndarray::ArrayView3;
+
+use crate::Fault;
+
+/// A recipe for chains.
+pub trait Sampler {
+    /// The chains that it makes.
+    type Pack: Pack;
+
+    /// The names of the watched quantities. Include the slowest, or convergence means little.
+    fn quantities(&self) -> Vec<String>;
+
+    /// How many far-apart starts there are. Chain c must begin at number `c % starts`.
+    fn starts(&self) -> usize;
+
+    /// Starts the chains numbered `chains`, in order, each on its own streams.
+    fn packs(&self, chains: Range<usize>, streams: Streams) -> Vec<Self::Pack>;
+
+    /// The number of chains when the settings name none.
+    fn default_chains(&self) -> usize {
+        self.starts().max(4)
+    }
+
+    /// Whether the target is known to have a single state, so that constant draws are right.
+    fn has_one_state(&self) -> bool {
+        false
+    }
+}
+
+/// One or more independent chains that advance together.
+pub trait Pack: Send {
+    /// The number of chains.
+    fn chains(&self) -> usize;
+
+    /// Advances every chain by one sweep.
+    ///
+    /// # Errors
+    /// Fails if a kernel does.
+    fn sweep(&mut self) -> Result<(), Fault>;
+
+    /// Writes the first chain's watched quantities, then the second's, and so on.
+    fn measure(&self, draws: &mut [f64]);
+}
+
+/// Sees one pack at every draw after the warm-up, on that pack's thread.
+pub trait Observer<P>: Send {
+    /// Folds the present states into whatever the observer keeps.
+    fn observe(&mut self, pack: &P);
+}
+
+impl<P> Observer<P> for () {
+    fn observe(&mut self, _: &P) {}
+}
+
+impl<P, O: Observer<P>> Observer<P> for Option<O> {
+    fn observe(&mut self, pack: &P) {
+        if let Some(observer) = self {
+            observer.observe(pack);
+        }
+    }
+}
+
+/// The part of a run that is under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Sweeps that are discarded.
+    Warmup,
+    /// Sweeps that are measured.
+    Sampling,
+}
+
+/// How far a stage has come, in sweeps of each chain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// The stage.
+    pub stage: Stage,
+    /// The sweeps made in it.
+    pub sweeps: u64,
+    /// Where it ends, or is next checked.
+    pub goal: u64,
+}
+
+/// Follows a whole run from the calling thread, several times a second, and may stop it.
+pub trait Monitor {
+    /// Takes the next draws after the warm-up, shaped (draw, chain, quantity).
+    fn draws(&mut self, _draws: ArrayView3<'_, f64>) {}
+
+    /// Hears how far the run is. Breaking ends it, as not converged.
+    fn progress(&mut self, _progress: Progress) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+impl Monitor for () {}

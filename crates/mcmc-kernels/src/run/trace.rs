@@ -1,0 +1,128 @@
+//! A record of draws that does not grow with the run.
+
+use mcmc_diagnostics::{Summary, Undefined, mcse_mean};
+use ndarray::{Array2, ArrayView3};
+
+/// The fewest draws of a quantity that are kept over all chains, once there are that many.
+const KEPT_DRAWS: usize = 1 << 14;
+/// The fewest that are kept for each chain.
+const KEPT_PER_CHAIN: usize = 32;
+
+/// Cuts the draws into batches, and keeps each batch's last draw and its sum. When it is full,
+/// neighbouring batches merge. Ranks come from the kept draws, and means from the sums.
+pub(super) struct Trace {
+    chains: usize,
+    quantities: usize,
+    capacity: usize,
+    draws: u64,
+    batch_draws: u64,
+    /// A row for each full batch, laid out (chain, quantity).
+    kept: Vec<Vec<f64>>,
+    sums: Vec<Vec<f64>>,
+    /// The sums of the batch that is still open.
+    open: Vec<f64>,
+    squares: Vec<f64>,
+    /// Sums are of distances from the first draw, so that they do not cancel.
+    origin: Vec<f64>,
+}
+
+impl Trace {
+    /// Keeps enough draws to show an effective size of `ess`.
+    pub(super) fn new(chains: usize, quantities: usize, ess: f64) -> Self {
+        let kept = KEPT_DRAWS.max((2.0 * ess) as usize).div_ceil(chains).max(KEPT_PER_CHAIN);
+        let zeros = vec![0.0; chains * quantities];
+        Self {
+            chains,
+            quantities,
+            capacity: 2 * kept.next_power_of_two(),
+            draws: 0,
+            batch_draws: 1,
+            kept: Vec::new(),
+            sums: Vec::new(),
+            open: zeros.clone(),
+            squares: zeros.clone(),
+            origin: zeros,
+        }
+    }
+
+    pub(super) fn chains(&self) -> usize {
+        self.chains
+    }
+
+    /// The draws that each chain has made.
+    pub(super) fn draws(&self) -> u64 {
+        self.draws
+    }
+
+    /// The draws that each kept one stands for.
+    pub(super) fn batch_draws(&self) -> u64 {
+        self.batch_draws
+    }
+
+    /// Adds draws shaped (draw, chain, quantity).
+    pub(super) fn extend(&mut self, draws: ArrayView3<'_, f64>) {
+        let draws = draws.as_standard_layout();
+        let values = draws.as_slice().expect("the layout is standard");
+        for draw in values.chunks(self.open.len().max(1)) {
+            if self.draws == 0 {
+                self.origin = draw[..self.quantities].repeat(self.chains);
+            }
+            for (((sum, square), x), origin) in self.open.iter_mut().zip(&mut self.squares).zip(draw).zip(&self.origin) {
+                *sum += x - origin;
+                *square += (x - origin) * (x - origin);
+            }
+            self.draws += 1;
+            if self.draws & (self.batch_draws - 1) == 0 {
+                self.close_batch(draw);
+            }
+        }
+    }
+
+    fn close_batch(&mut self, last: &[f64]) {
+        self.kept.push(last.to_vec());
+        self.sums.push(std::mem::replace(&mut self.open, vec![0.0; last.len()]));
+        if self.kept.len() == self.capacity {
+            self.kept = self.kept.drain(..).skip(1).step_by(2).collect();
+            let merged = |pair: &[Vec<f64>]| pair[0].iter().zip(&pair[1]).map(|(a, b)| a + b).collect();
+            self.sums = self.sums.chunks(2).map(merged).collect();
+            self.batch_draws *= 2;
+        }
+    }
+
+    /// The kept draws of a quantity, a row for each chain.
+    pub(super) fn kept(&self, quantity: usize) -> Array2<f64> {
+        self.by_chain(&self.kept, quantity)
+    }
+
+    /// The batch sums of a quantity, a row for each chain.
+    pub(super) fn batches(&self, quantity: usize) -> Array2<f64> {
+        self.by_chain(&self.sums, quantity)
+    }
+
+    fn by_chain(&self, rows: &[Vec<f64>], quantity: usize) -> Array2<f64> {
+        Array2::from_shape_fn((self.chains, rows.len()), |(chain, row)| rows[row][chain * self.quantities + quantity])
+    }
+
+    /// Rank diagnostics of the kept draws, with the mean, sd and standard error of all draws.
+    pub(super) fn summary(&self, quantity: usize) -> Result<Summary, Undefined> {
+        let summary = Summary::new(self.kept(quantity).view())?;
+        if self.batch_draws == 1 {
+            return Ok(summary);
+        }
+        let batches = self.batches(quantity);
+        let total = |row: &[f64]| row[quantity..].iter().step_by(self.quantities).sum::<f64>();
+        let count = self.draws as f64 * self.chains as f64;
+        let offset = (batches.sum() + total(&self.open)) / count;
+        let batched = (batches.len() as u64 * self.batch_draws) as f64;
+        let mcse = mcse_mean(batches.view());
+        if let Err(why @ Undefined::NotFinite { .. }) = mcse {
+            return Err(why);
+        }
+        Ok(Summary {
+            mean: self.origin[quantity] + offset,
+            sd: ((total(&self.squares) - count * offset * offset).max(0.0) / (count - 1.0)).sqrt(),
+            mcse: mcse.map(|error| error / self.batch_draws as f64 * (batched / count).sqrt()),
+            ..summary
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Deciding whether a run has converged.
+
+use mcmc_diagnostics::{Shortfall, Summary, Undefined, nested_rhat, quantile};
+use ndarray::{Array2, s};
+
+use super::trace::Trace;
+use super::warmup::Warmup;
+use super::{Doubt, Estimate, Report, Sampler, Settings};
+
+/// From this many chains in each group, R-hat is nested.
+const NESTED_GROUP: usize = 8;
+/// Some quantity must leave its commonest value this often. An error bar from fewer events is a guess.
+const MIN_EVENTS: usize = 100;
+/// A start counts as at most this many standard deviations away, however extreme it is.
+const MAX_DISTANCE: f64 = 4.0;
+/// How many standard errors one more stay near a start may be worth.
+const MAX_PULL: f64 = 2.0;
+
+pub(super) struct Judge<'a> {
+    settings: &'a Settings,
+    names: &'a [String],
+    warmup: &'a Warmup,
+    scouts: &'a [Warmup],
+    /// A multiple of the number of starts, so that the chains of a group share theirs.
+    groups: usize,
+    one_state: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(
+        sampler: &impl Sampler,
+        settings: &'a Settings,
+        names: &'a [String],
+        warmup: &'a Warmup,
+        scouts: &'a [Warmup],
+    ) -> Self {
+        let groups = 4_usize.next_multiple_of(sampler.starts());
+        Self { settings, names, warmup, scouts, groups, one_state: sampler.has_one_state() }
+    }
+
+    pub(super) fn report(&self, trace: &Trace, sweeps: u64, interruption: Option<Doubt>) -> Report {
+        let nested_groups = (trace.chains() >= NESTED_GROUP * self.groups).then_some(self.groups);
+        let estimate = |(quantity, name): (usize, &String)| {
+            let mut summary = trace.summary(quantity);
+            if let (Ok(summary), Some(groups)) = (&mut summary, nested_groups) {
+                summary.rhat = nested_rhat(trace.kept(quantity).view(), groups);
+            }
+            Estimate { name: name.clone(), summary }
+        };
+        let estimates: Vec<Estimate> = self.names.iter().enumerate().map(estimate).collect();
+        let verdict = self.verdict(trace, &estimates).and(interruption.map_or(Ok(()), Err));
+        Report { chains: trace.chains(), warmup: self.warmup.sweeps, sweeps, nested_groups, estimates, verdict }
+    }
+
+    fn verdict(&self, trace: &Trace, estimates: &[Estimate]) -> Result<(), Doubt> {
+        let mut summaries = Vec::new();
+        for Estimate { name, summary } in estimates {
+            let doubt = |shortfall| Doubt::Shortfall { quantity: name.clone(), shortfall };
+            let summary = summary.as_ref().map_err(|&why| doubt(why.into()))?;
+            match summary.check(self.settings.ess) {
+                // A constant fails nothing by itself; another quantity has to vary.
+                Ok(()) | Err(Shortfall::Undefined(Undefined::Constant)) => summaries.push(summary),
+                Err(shortfall) => return Err(doubt(shortfall)),
+            }
+        }
+        let varies = |quantity: usize| summaries[quantity].rhat.is_ok() && events(&trace.kept(quantity)) >= MIN_EVENTS;
+        if !self.one_state && !(0..summaries.len()).any(varies) {
+            return Err(Doubt::Frozen);
+        }
+        summaries.iter().enumerate().try_for_each(|(quantity, summary)| self.check_starts(trace, quantity, summary))
+    }
+
+    /// Checks that every start was forgotten, and soon enough.
+    ///
+    /// Chains can all leave a metastable phase during the warm-up, agree perfectly afterwards, and
+    /// still be wrong, because that phase has weight and they have not yet come back to it. The
+    /// stay that was seen shows what one more would do to the mean.
+    fn check_starts(&self, trace: &Trace, quantity: usize, summary: &Summary) -> Result<(), Doubt> {
+        let name = || self.names[quantity].clone();
+        let kept = trace.kept(quantity);
+        let kept_stride = trace.batch_draws() * self.settings.thin;
+        let sweeps = trace.draws() as f64 * self.settings.thin as f64 * trace.chains() as f64;
+        let own = kept.rows().into_iter().enumerate().map(|(chain, later)| (self.warmup, chain, Some(later)));
+        for (warmup, chain, later) in own.chain(self.scouts.iter().map(|scout| (scout, 0, None))) {
+            let early = warmup.draws.slice(s![.., chain, quantity]).into_iter().zip(warmup.strides.iter().copied());
+            let later = later.into_iter().flatten().map(|x| (x, kept_stride));
+            let pull = pull(early.chain(later), summary).ok_or_else(|| Doubt::Apart(name()))?;
+            if summary.mcse.is_ok_and(|mcse| pull.abs() / sweeps > MAX_PULL * mcse) {
+                return Err(Doubt::SlowStart(name()));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The summed distance from the mean of a chain's (draw, sweeps) before it first comes between
+/// the 5% and 95% quantiles. `None` if it never does.
+fn pull<'a>(path: impl Iterator<Item = (&'a f64, u64)>, summary: &Summary) -> Option<f64> {
+    let reach = MAX_DISTANCE * summary.sd;
+    let mut pull = 0.0;
+    for (x, sweeps) in path {
+        if (summary.q5..=summary.q95).contains(x) {
+            return Some(pull);
+        }
+        pull += (x - summary.mean).min(reach).max(-reach) * sweeps as f64;
+    }
+    None
+}
+
+/// How many draws differ from the median.
+fn events(draws: &Array2<f64>) -> usize {
+    quantile(draws.view(), 0.5).map_or(0, |median| draws.iter().filter(|&&x| x != median).count())
+}

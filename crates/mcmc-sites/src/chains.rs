@@ -1,0 +1,138 @@
+//! Running chains as a model sees them, whichever engine holds them.
+
+use std::ops::Range;
+
+use markov_core::Stream;
+use mcmc_kernels::run::Pack;
+use mcmc_kernels::{Choices, Fault, Value};
+
+use crate::Model;
+use crate::lattice::Point;
+
+/// The most chains in one pack: a word's worth.
+pub(crate) const PACK_CHAINS: usize = 64;
+/// The most phases that sites have.
+const PHASES: usize = 4;
+/// The stream's words that are set aside for one sweep's shifts; about 384 are needed.
+const SHIFT_WORDS: u128 = 1 << 10;
+
+/// Holds the states of a pack of chains, and sweeps them.
+pub(crate) trait Engine: Send + Sync {
+    fn sweep(&mut self) -> Result<(), Fault>;
+
+    /// Adds, for each chain, how many sites of these classes have `value`.
+    fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]);
+
+    fn read(&self, chain: usize, state: &mut [Value]);
+
+    /// The length of a tally, which has a slot for each site of each chain, and perhaps more.
+    fn slots(&self) -> usize;
+
+    /// Adds 1 to each slot that has `value`.
+    fn tally(&self, value: Value, tally: &mut [u32]);
+
+    /// Copies one chain's part of a tally, in site order.
+    fn read_tally(&self, chain: usize, tally: &[u32], by_site: &mut [u32]);
+}
+
+/// Up to 64 chains of one model.
+pub struct Chains<'a> {
+    pub(crate) model: &'a dyn Model,
+    pub(crate) engine: Box<dyn Engine + 'a>,
+    pub(crate) chains: usize,
+    /// The source of lattice shifts, if they are among the moves. The stored states stay where
+    /// they are, and each sweep's shift is applied as they are read.
+    pub(crate) shifts: Option<Stream>,
+    pub(crate) sweeps: u64,
+}
+
+/// How many sites have some value, in each phase of each chain.
+#[derive(Clone, Debug)]
+pub struct PhaseCounts {
+    /// The last row counts the sites outside the phases.
+    counts: [[u64; PACK_CHAINS]; PHASES + 1],
+    phases: usize,
+    turns: [u8; PACK_CHAINS],
+}
+
+impl PhaseCounts {
+    /// The count over all sites.
+    #[must_use]
+    #[inline]
+    pub fn total(&self, chain: usize) -> u64 {
+        self.counts.iter().map(|counts| counts[chain]).sum()
+    }
+
+    /// The count in one of the [phases](crate::Sites::phases).
+    #[must_use]
+    #[inline]
+    pub fn in_phase(&self, chain: usize, phase: usize) -> u64 {
+        let stored = phase + usize::from(self.turns[chain]);
+        self.counts[if stored < self.phases { stored } else { stored - self.phases }][chain]
+    }
+
+    /// The largest count in a phase, less the smallest.
+    #[must_use]
+    #[inline]
+    pub fn spread(&self, chain: usize) -> u64 {
+        let counts = self.counts[..self.phases].iter().map(|counts| counts[chain]);
+        counts.clone().max().unwrap_or(0) - counts.min().unwrap_or(0)
+    }
+}
+
+impl Chains<'_> {
+    /// Counts the sites that have `value`.
+    #[must_use]
+    pub fn count(&self, value: Value) -> PhaseCounts {
+        let sites = self.model.sites();
+        let phases = sites.phases();
+        let mut found = PhaseCounts { counts: [[0; PACK_CHAINS]; PHASES + 1], phases, turns: [0; PACK_CHAINS] };
+        for phase in 0..phases {
+            self.engine.count(value, phase..phase + 1, &mut found.counts[phase]);
+        }
+        self.engine.count(value, phases..usize::MAX, &mut found.counts[PHASES]);
+        if let (Some(lattice), Some(shifts)) = (sites.lattice(), self.shifts()) {
+            found.turns.iter_mut().zip(shifts).for_each(|(turn, shift)| *turn = lattice.phase(shift) as u8);
+        }
+        found
+    }
+
+    /// The value of every site of one chain.
+    ///
+    /// # Panics
+    /// If the chain is out of range.
+    #[must_use]
+    pub fn state(&self, chain: usize) -> Vec<Value> {
+        assert!(chain < self.chains, "there is no chain {chain} among {}", self.chains);
+        let sites = self.model.sites();
+        let mut state = vec![0; sites.vertices()];
+        self.engine.read(chain, &mut state);
+        if let (Some(lattice), Some(shift)) = (sites.lattice(), self.shifts().and_then(|mut all| all.nth(chain))) {
+            lattice.shift(&mut state, shift);
+        }
+        state
+    }
+
+    /// Each chain's uniform shift. It depends on the sweep's number alone, so looking changes nothing.
+    fn shifts(&self) -> Option<impl Iterator<Item = Point>> {
+        let (mut rng, lattice) = (self.shifts.clone()?, self.model.sites().lattice()?);
+        rng.set_word_pos(u128::from(self.sweeps) * SHIFT_WORDS);
+        let mut along = move |axis| if lattice.side(axis) == 1 { 0 } else { rng.index(lattice.side(axis)) };
+        Some((0..self.chains).map(move |_| [along(0), along(1), along(2)]))
+    }
+}
+
+impl Pack for Chains<'_> {
+    fn chains(&self) -> usize {
+        self.chains
+    }
+
+    fn sweep(&mut self) -> Result<(), Fault> {
+        self.sweeps += 1;
+        self.engine.sweep()
+    }
+
+    fn measure(&self, draws: &mut [f64]) {
+        self.model.measure(self, draws);
+    }
+}

@@ -1,0 +1,66 @@
+//! What can go wrong with sites, and with sampling on them.
+
+use mcmc_kernels::AuditError;
+use mcmc_kernels::run::RunError;
+
+/// Why sites cannot be built, sampled or audited.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SitesError {
+    /// There are no vertices.
+    #[error("the graph has no vertices")]
+    Empty,
+    /// An edge joins a vertex to itself.
+    #[error("vertex {0} is joined to itself, but the graph must be simple")]
+    Loop(usize),
+    /// An edge names a vertex out of range.
+    #[error("there is no vertex {vertex} among {vertices}")]
+    NoSuchVertex {
+        /// The vertex named.
+        vertex: usize,
+        /// The number of vertices.
+        vertices: usize,
+    },
+    /// A node id is not in the user's graph.
+    #[error("the graph has no node {0}")]
+    NoSuchNode(String),
+    /// A graph's name or shape is malformed.
+    #[error("{0}")]
+    Shape(String),
+    /// A size is past a stated limit.
+    #[error("that is more than the limit of {limit} {what}")]
+    TooLarge {
+        /// What there are too many of.
+        what: &'static str,
+        /// The most allowed.
+        limit: u64,
+    },
+    /// The system will not give the memory needed.
+    #[error("that needs about {:.1} GB, which is more memory than there is", bytes / 1e9)]
+    Memory {
+        /// The estimate of what is needed.
+        bytes: f64,
+    },
+    /// The run could not be made.
+    #[error(transparent)]
+    Run(#[from] RunError),
+    /// The audit could not be made.
+    #[error(transparent)]
+    Audit(#[from] AuditError),
+}
+
+/// Asks the system for `bytes` without touching them, so that a job too large fails before it starts.
+///
+/// # Errors
+/// Fails if the allocator refuses.
+pub fn ensure_memory(bytes: f64) -> Result<(), SitesError> {
+    let mut probe = Vec::<u8>::new();
+    let granted = probe.try_reserve_exact(bytes as usize).is_ok();
+    // The optimiser may otherwise drop an unused allocation, and assume that it succeeded.
+    std::hint::black_box(&probe);
+    if granted { Ok(()) } else { Err(SitesError::Memory { bytes }) }
+}
+
+pub(crate) fn ensure_at_most(count: f64, limit: u64, what: &'static str) -> Result<(), SitesError> {
+    if count <= limit as f64 { Ok(()) } else { Err(SitesError::TooLarge { what, limit }) }
+}

@@ -1,0 +1,93 @@
+//! A site update written once, for any number of sites at a time.
+
+use std::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// Many sites that are updated together, each in a lane of its own.
+///
+/// A lane may be a site of one chain or a chain at one site; a rule cannot tell. All lanes have
+/// the same degree, and no two are neighbours. Bit p of a site's value lies in *plane* p.
+pub trait Lanes {
+    /// One bit for each lane.
+    type Bits: Copy
+        + BitAnd<Output = Self::Bits>
+        + BitOr<Output = Self::Bits>
+        + BitXor<Output = Self::Bits>
+        + Not<Output = Self::Bits>;
+
+    /// The same bit in every lane.
+    fn splat(&self, bit: bool) -> Self::Bits;
+
+    /// The number of neighbours.
+    fn degree(&self) -> usize;
+
+    /// A plane of the sites' own values.
+    fn own(&self, plane: usize) -> Self::Bits;
+
+    /// A plane of the values of neighbour number `index`.
+    fn neighbor(&self, index: usize, plane: usize) -> Self::Bits;
+
+    /// Tosses the rule's [coin](Rule::coins) `number` afresh in each `wanted` lane, and gives 0
+    /// in the others. Lanes that are not wanted cost no randomness.
+    fn coin(&mut self, number: usize, wanted: Self::Bits) -> Self::Bits;
+
+    /// Overwrites a plane of the sites' own values.
+    fn set(&mut self, plane: usize, bits: Self::Bits);
+}
+
+/// A model's tuned update of one site.
+///
+/// Mark [`planes`](Rule::planes) and [`update`](Rule::update) `#[inline(always)]`, or they are
+/// compiled without the processor's vector instructions.
+pub trait Rule: Send + Sync {
+    /// The number of bits in a value.
+    #[inline(always)]
+    fn planes(&self) -> usize {
+        1
+    }
+
+    /// The coins that the rule tosses.
+    fn coins(&self) -> &[Coin];
+
+    /// Updates the site in every lane.
+    fn update<L: Lanes>(&self, lanes: &mut L);
+}
+
+/// The chance that a coin shows 1.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Coin {
+    /// The same at every site.
+    Same(Chance),
+    /// One for each site. This is slower, and keeps a lattice from packing its sites into lanes.
+    BySite(Vec<Chance>),
+}
+
+/// A probability, held by its rarer outcome so that it is as exact near 1 as near 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chance {
+    /// At most 1/2.
+    pub(crate) rare: f64,
+    /// Whether the rarer outcome is 0.
+    pub(crate) inverted: bool,
+}
+
+impl Chance {
+    /// The probability `p`.
+    ///
+    /// # Panics
+    /// Unless 0 ≤ p ≤ 1.
+    #[must_use]
+    pub fn new(p: f64) -> Self {
+        assert!((0.0..=1.0).contains(&p), "{p} is no probability");
+        Self { rare: p.min(1.0 - p), inverted: p > 0.5 }
+    }
+
+    /// The probability `odds / (1 + odds)`.
+    ///
+    /// # Panics
+    /// If the odds are negative or NaN.
+    #[must_use]
+    pub fn from_odds(odds: f64) -> Self {
+        assert!(odds >= 0.0, "{odds} are no odds");
+        Self { rare: odds.min(1.0) / (1.0 + odds), inverted: odds > 1.0 }
+    }
+}

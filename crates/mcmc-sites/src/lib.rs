@@ -1,0 +1,48 @@
+//! The site set Λ, and an engine that sweeps it 256 sites or chains at a time.
+//!
+//! [`Sites`] are any petgraph graph or a named family such as `torus:256x256`. A model on them
+//! states its [`Law`] once and its tuned [`Rule`] once. A [`SiteSampler`] fills the rule's
+//! [`Lanes`] with the sites of a lattice, or with independent chains on any graph; [`audit`] runs
+//! the same rule on one lane and checks it against the law exactly.
+//!
+//! ```
+//! use mcmc_sites::Sites;
+//!
+//! let torus = Sites::named("torus:4x6", 0)?;
+//! assert_eq!((torus.vertices(), torus.edges(), torus.max_degree()), (24, 48, 4));
+//! assert_eq!(torus.graph()?.neighbors(0), [1, 5, 6, 18]);
+//! assert_ne!(torus.class_of(0), torus.class_of(1));
+//! # Ok::<(), mcmc_sites::SitesError>(())
+//! ```
+
+mod chains;
+mod error;
+mod families;
+mod graph;
+mod lanes;
+mod lattice;
+mod law;
+mod marginals;
+mod node_ids;
+mod one_lane;
+mod packed;
+mod sampled;
+mod sampler;
+mod scalar;
+mod scan;
+mod sites;
+
+pub use chains::{Chains, PhaseCounts};
+pub use error::{SitesError, ensure_memory};
+pub use graph::{Graph, MAX_GRAPH_SIZE};
+pub use lanes::{Chance, Coin, Lanes, Rule};
+pub use lattice::{Lattice, MAX_LATTICE_SITES, Tiling};
+pub use law::{Field, Law, MAX_AUDIT_SITES};
+pub use marginals::{Marginal, Marginals};
+pub use node_ids::NodeIds;
+pub use one_lane::OneLane;
+pub use sampled::{Sampled, States};
+pub use sampler::{Model, SiteSampler, Start};
+pub use scan::{Scan, audit};
+pub use sites::Sites;
+pub use {mcmc_kernels, petgraph};

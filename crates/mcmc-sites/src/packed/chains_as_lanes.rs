@@ -1,0 +1,112 @@
+//! The layout of up to 64 chains on any graph: each site is a cell with a bit for each chain.
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use super::coins::SiteChances;
+use super::layout::{Batch, Block, LANES, Layout, Neighbors, repeat_cell};
+use super::vector::PackedRule;
+use crate::{Coin, Model};
+
+/// A batch's neighbours take about this many blocks, to fit in the first-level cache.
+const NEAR_BLOCKS: usize = 256;
+
+/// The cells that each batch gathers its neighbours from.
+pub(super) struct Cells {
+    /// The bits in a cell.
+    pub width: usize,
+    /// The sites by class and then degree, which is how they lie in memory.
+    pub order: Vec<u32>,
+    /// For each batch, every site's first neighbour, then every site's second, and so on.
+    cells: Vec<u32>,
+    /// For each of the rule's coins that differs by site.
+    pub chances: Vec<Option<SiteChances>>,
+}
+
+impl Layout {
+    pub(crate) fn chains_as_lanes(model: &dyn Model, rule: &dyn PackedRule, chains: usize) -> Self {
+        let (sites, planes, pinned) = (model.sites(), rule.planes(), model.pinned());
+        let graph = sites.graph().expect("the sampler listed the graph");
+        let width = chains.next_power_of_two().max(8);
+        let (per_block, mask) = (LANES / width, repeat_cell(u64::MAX >> (64 - chains), width));
+
+        let kind = |site: usize| {
+            let pinned = pinned.is_some_and(|pinned| pinned[site]);
+            (sites.class_of(site) as u32, pinned, if pinned { 0 } else { graph.neighbors(site).len() as u32 })
+        };
+        let mut sorted: Vec<_> = (0..sites.vertices()).map(|site| (kind(site), site as u32)).collect();
+        sorted.sort_unstable();
+
+        // A cell's number is its place in plane 0, as if there were no other planes.
+        let mut cell_of = vec![0; sorted.len()];
+        let (mut batches, mut class_sizes) = (Vec::new(), vec![0; sites.classes()]);
+        let (mut vectors, mut entries, mut first) = (0, 0, 0);
+        for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let (class, pinned, degree) = alike[0].0;
+            let degree = degree as usize;
+            for members in alike.chunks(per_block * (NEAR_BLOCKS / (planes * degree.max(1))).max(1)) {
+                (vectors * per_block..).zip(members).for_each(|(cell, &(_, site))| cell_of[site as usize] = cell as u32);
+                let (lanes, end) = (members.len() * width, entries + members.len() * degree);
+                batches.push(Batch { start: vectors * planes, lanes, mask, degree, pinned, entries: entries..end, first });
+                class_sizes[class as usize] += 1;
+                (vectors, entries, first) = (vectors + lanes.div_ceil(LANES), end, first + members.len());
+            }
+        }
+        let order: Vec<u32> = sorted.into_iter().map(|(_, site)| site).collect();
+        let mut cells = vec![0; entries];
+        for batch in &batches {
+            let count = batch.lanes / width;
+            for (member, &site) in order[batch.first..][..count].iter().enumerate() {
+                let slots = cells[batch.entries.clone()].iter_mut().skip(member).step_by(count);
+                slots.zip(graph.neighbors(site as usize)).for_each(|(slot, &other)| *slot = cell_of[other as usize]);
+            }
+        }
+        let by_site = |coin: &Coin| match coin {
+            Coin::Same(_) => None,
+            Coin::BySite(chances) => Some(SiteChances::new(vectors, width, cell_of.iter().zip(chances))),
+        };
+        let chances = rule.coins().iter().map(by_site).collect();
+        Self::new(planes, chains, batches, &class_sizes, Neighbors::Gathered(Cells { width, order, cells, chances }))
+    }
+}
+
+impl Cells {
+    /// Fills `near` with each plane of each neighbour in turn.
+    pub(super) fn line_up(&self, batch: &Batch, planes: usize, state: &[Block], near: &mut [Block]) {
+        let cells = &self.cells[batch.entries.clone()];
+        match self.width {
+            8 => gather::<u8>(cells, batch, planes, state, near),
+            16 => gather::<u16>(cells, batch, planes, state, near),
+            32 => gather::<u32>(cells, batch, planes, state, near),
+            _ => gather::<u64>(cells, batch, planes, state, near),
+        }
+    }
+}
+
+fn gather<T: Pod>(cells: &[u32], batch: &Batch, planes: usize, state: &[Block], near: &mut [Block]) {
+    let per_block = size_of::<Block>() / size_of::<T>();
+    let (count, padded) = (batch.lanes / (8 * size_of::<T>()), batch.vectors() * per_block);
+    let (state, near): (&[T], &mut [T]) = (cast_slice(state), cast_slice_mut(near));
+    if planes == 1 && count == padded {
+        return gather_plane(cells, state, near, |cell| cell);
+    }
+    for (cells, near) in cells.chunks_exact(count).zip(near.chunks_exact_mut(planes * padded)) {
+        if planes == 1 {
+            gather_plane(cells, state, &mut near[..count], |cell| cell);
+            continue;
+        }
+        for (plane, near) in near.chunks_exact_mut(padded).enumerate() {
+            let place = |cell| cell / per_block * per_block * planes + cell % per_block;
+            gather_plane(cells, &state[plane * per_block..], &mut near[..count], place);
+        }
+    }
+}
+
+#[inline(always)]
+fn gather_plane<T: Pod>(cells: &[u32], state: &[T], near: &mut [T], place: impl Fn(usize) -> usize) {
+    // The bounds checks keep the compiler from unrolling this by itself.
+    let ((cell_groups, last_cells), (groups, last)) = (cells.as_chunks::<8>(), near.as_chunks_mut::<8>());
+    for (group, cells) in groups.iter_mut().zip(cell_groups) {
+        group.iter_mut().zip(cells).for_each(|(to, &cell)| *to = state[place(cell as usize)]);
+    }
+    last.iter_mut().zip(last_cells).for_each(|(to, &cell)| *to = state[place(cell as usize)]);
+}

@@ -1,0 +1,202 @@
+//! The packed engine: a bit for each site and chain, swept 256 lanes at a time.
+//!
+//! A [`Layout`] cuts each class into batches. To update a batch, its neighbours' values are lined
+//! up in a scratch buffer, and the rule runs down the buffer. So the rule is compiled once, and
+//! only the lining up differs between lattices and graphs.
+//!
+//! Vectors are 256 bits wide on every processor, and each tile of batches owns a stream, so the
+//! bits depend on neither the instruction set nor the threads.
+
+mod axis;
+mod chains_as_lanes;
+mod coins;
+mod count;
+mod deposit;
+mod layout;
+mod sites_as_lanes;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use markov_core::Stream;
+use mcmc_kernels::{Fault, Value};
+use rayon::prelude::*;
+
+use self::coins::Coins;
+pub(crate) use self::layout::Layout;
+use self::layout::{Block, LANES, Neighbors, Source, Tile};
+pub(crate) use self::vector::PackedRule;
+use self::vector::Work;
+use crate::chains::{Engine, PACK_CHAINS};
+use crate::{Sites, Start};
+
+thread_local! {
+    /// The neighbours of the batch in hand. One buffer a thread stays in the first-level cache.
+    static NEAR: RefCell<Vec<Block>> = const { RefCell::new(Vec::new()) };
+}
+
+pub(crate) struct Packed<'a> {
+    rule: Arc<dyn PackedRule + 'a>,
+    layout: Arc<Layout>,
+    level: Level,
+    state: Vec<Block>,
+    /// The class being rewritten, when its neighbours may lie anywhere in the state.
+    next: Vec<Block>,
+    /// One for each tile of a class.
+    coins: Vec<Coins>,
+}
+
+impl<'a> Packed<'a> {
+    /// Chains with 0 at every site.
+    pub(crate) fn new(rule: Arc<dyn PackedRule + 'a>, layout: Arc<Layout>, stream: impl Fn(usize) -> Stream) -> Self {
+        let tiles = layout.classes.iter().map(|class| class.tiles.len()).max().unwrap_or(0);
+        Self {
+            level: Level::new(),
+            state: vec![Block::ZERO; layout.blocks],
+            next: Vec::new(),
+            coins: (0..tiles).map(|tile| Coins::new(rule.coins(), stream(tile))).collect(),
+            rule,
+            layout,
+        }
+    }
+
+    /// Puts the chains in the mask `chains`, which must still be blank, at `start`.
+    pub(crate) fn start(&mut self, chains: u64, start: &Start, sites: &Sites) {
+        let layout = &*self.layout;
+        let planes = |value: Value| (0..layout.planes).filter(move |plane| value >> plane & 1 == 1);
+        for (number, class) in layout.classes.iter().enumerate().filter(|_| chains != 0) {
+            for batch in &layout.batches[class.batches.clone()] {
+                let Start::ByClass(values) = start else {
+                    layout.for_each_site(batch, |site, lane| {
+                        for plane in planes(start.value(sites, site)) {
+                            self.state[layout.block(batch, lane / LANES, plane)].0[lane / 64 % 4] |= chains << (lane % 64);
+                        }
+                    });
+                    continue;
+                };
+                for plane in planes(values[number]) {
+                    for vector in 0..batch.vectors() {
+                        let words = self.state[layout.block(batch, vector, plane)].0.iter_mut();
+                        words.zip(batch.live(vector).0).for_each(|(word, live)| *word |= live & layout.lanes_of(chains));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Updates the tiles of one class, whose blocks are `own`.
+struct ClassUpdate<'a> {
+    rule: &'a dyn PackedRule,
+    layout: &'a Layout,
+    level: Level,
+    source: Source<'a>,
+}
+
+impl ClassUpdate<'_> {
+    fn run(&self, tiles: &[Tile], own: &mut [Block], coins: &mut [Coins]) {
+        match tiles {
+            [] => {}
+            [tile] => NEAR.with_borrow_mut(|near| self.run_tile(tile, own, &mut coins[0], near)),
+            _ => {
+                let (left, right) = tiles.split_at(tiles.len() / 2);
+                let (left_own, right_own) = own.split_at_mut(right[0].start - left[0].start);
+                let (left_coins, right_coins) = coins.split_at_mut(left.len());
+                rayon::join(|| self.run(left, left_own, left_coins), || self.run(right, right_own, right_coins));
+            }
+        }
+    }
+
+    fn run_tile(&self, tile: &Tile, own: &mut [Block], coins: &mut Coins, near: &mut Vec<Block>) {
+        let layout = self.layout;
+        for batch in layout.batches[tile.batches.clone()].iter().filter(|batch| !batch.pinned) {
+            let blocks = batch.vectors() * layout.planes;
+            if near.len() < blocks * batch.degree {
+                near.resize(blocks * batch.degree, Block::ZERO);
+            }
+            let near = &mut near[..blocks * batch.degree];
+            match &layout.neighbors {
+                Neighbors::Copied(pieces) => pieces.line_up(self.level, batch, layout.planes, &self.source, near),
+                Neighbors::Gathered(cells) => cells.line_up(batch, layout.planes, self.source.before, near),
+            }
+            let own = &mut own[batch.start - tile.start..][..blocks];
+            self.rule.apply(self.level, Work { layout, batch, own, near, coins });
+        }
+    }
+}
+
+impl Engine for Packed<'_> {
+    fn sweep(&mut self) -> Result<(), Fault> {
+        let (rule, layout, level) = (&*self.rule, &*self.layout, self.level);
+        for class in &layout.classes {
+            let update = |source| ClassUpdate { rule, layout, level, source };
+            let blocks = class.blocks.clone();
+            if let Neighbors::Copied(_) = layout.neighbors {
+                let (before, rest) = self.state.split_at_mut(blocks.start);
+                let (own, after) = rest.split_at_mut(blocks.len());
+                update(Source { before, after, after_start: blocks.end }).run(&class.tiles, own, &mut self.coins);
+            } else {
+                self.next.clear();
+                self.next.extend_from_slice(&self.state[blocks.clone()]);
+                let source = Source { before: &self.state, after: &[], after_start: self.state.len() };
+                update(source).run(&class.tiles, &mut self.next, &mut self.coins);
+                self.state[blocks].copy_from_slice(&self.next);
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]) {
+        let layout = &*self.layout;
+        let classes = &layout.classes[classes.start.min(layout.classes.len())..classes.end.min(layout.classes.len())];
+        let count = |batches: Range<usize>, counts: &mut _| {
+            count::by_chain(self.level, layout, &layout.batches[batches], &self.state, value, counts);
+        };
+        match classes {
+            [] => {}
+            [class] if class.tiles.len() > 1 => {
+                let of_tile = |mut counts, tile: &Tile| {
+                    count(tile.batches.clone(), &mut counts);
+                    counts
+                };
+                let add = |a: [u64; PACK_CHAINS], b: [u64; PACK_CHAINS]| std::array::from_fn(|chain| a[chain] + b[chain]);
+                let zeros = || [0; PACK_CHAINS];
+                *counts = add(*counts, class.tiles.par_iter().fold(zeros, of_tile).reduce(zeros, add));
+            }
+            [first, .., last] | [first @ last] => count(first.batches.start..last.batches.end, counts),
+        }
+    }
+
+    fn read(&self, chain: usize, state: &mut [Value]) {
+        let layout = &*self.layout;
+        state.fill(0);
+        for batch in &layout.batches {
+            for plane in 0..layout.planes {
+                layout.for_each_site(batch, |site, lane| {
+                    let word = self.state[layout.block(batch, lane / LANES, plane)].0[lane / 64 % 4];
+                    state[site] |= (word >> (lane % 64 + chain) & 1) as Value * (1 << plane);
+                });
+            }
+        }
+    }
+
+    fn slots(&self) -> usize {
+        self.layout.blocks / self.layout.planes * LANES
+    }
+
+    fn tally(&self, value: Value, tally: &mut [u32]) {
+        count::by_lane(self.level, &self.layout, &self.state, value, tally);
+    }
+
+    fn read_tally(&self, chain: usize, tally: &[u32], by_site: &mut [u32]) {
+        for batch in &self.layout.batches {
+            let tally = &tally[batch.start / self.layout.planes * LANES + chain..];
+            self.layout.for_each_site(batch, |site, lane| by_site[site] = tally[lane]);
+        }
+    }
+}
