@@ -1,1 +1,52 @@
-fn main(){}
+//! Development tasks: `cargo xtask bench | ci | doc`.
+
+#![expect(clippy::print_stdout, clippy::print_stderr, reason = "this is a command")]
+
+mod bench;
+mod python;
+mod shell;
+
+use anyhow::{Result, bail};
+
+use crate::shell::{cargo, run};
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  bench [--peers] [--write] [WORD...]
+        Time the product beside its peers, in the rows whose names have every WORD.
+        --peers installs the peers under target/; once there, they always run.
+        --write puts the table in docs/performance.md.
+  ci    Check the formatting, lints and docs, and run the tests.
+  doc   Build the API docs in target/doc.
+  lint-python
+        Run ruff and mypy on the peer drivers, installing them under target/.";
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    std::env::set_current_dir(shell::root())?;
+    match args.as_slice() {
+        ["bench", rest @ ..] => bench::run(rest),
+        ["ci"] => ci(),
+        ["doc"] => doc(),
+        ["lint-python"] => python::lint(),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("{USAGE}"),
+    }
+}
+
+fn ci() -> Result<()> {
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo("clippy --workspace --all-targets --locked -- -D warnings"))?;
+    doc()?;
+    run(&mut cargo("test --workspace"))
+}
+
+fn doc() -> Result<()> {
+    run(cargo("doc --workspace --lib --no-deps --all-features --exclude mcmc-benches")
+        .env("RUSTDOCFLAGS", "-D warnings"))
+}

@@ -23,10 +23,7 @@ impl Distribution {
     pub fn new(probabilities: impl IntoIterator<Item = f64>) -> Result<Self, WeightError> {
         let mut probabilities: Vec<f64> = probabilities.into_iter().collect();
         validate(&mut probabilities)?;
-        Ok(Self {
-            cuts: cuts(&probabilities).collect(),
-            probabilities: probabilities.into(),
-        })
+        Ok(Self { cuts: cuts(&probabilities).collect(), probabilities: probabilities.into() })
     }
 
     /// The distribution proportional to `weights`.

@@ -71,12 +71,14 @@ impl TransitionMatrix {
     /// If the state is out of range.
     #[must_use]
     pub fn phi(&self, state: usize, u: f64) -> usize {
-        let all = self.cuts.get_or_init(|| self.entries.chunks(self.states).flat_map(cuts).collect());
+        let all =
+            self.cuts.get_or_init(|| self.entries.chunks(self.states).flat_map(cuts).collect());
         locate(&all[state * self.states..][..self.states], u)
     }
 
     pub(crate) fn view(&self) -> ArrayView2<'_, f64> {
-        ArrayView2::from_shape((self.states, self.states), &self.entries).expect("the matrix is square")
+        ArrayView2::from_shape((self.states, self.states), &self.entries)
+            .expect("the matrix is square")
     }
 
     pub(crate) fn check_size(&self, law: &Distribution) -> Result<(), ChainError> {

@@ -17,7 +17,8 @@ impl TransitionMatrix {
             return Ok(None);
         }
         let stationary = self.stationary()?;
-        let mixed = |power: &Array2<f64>| worst_distance(power, stationary.probabilities()) <= distance;
+        let mixed =
+            |power: &Array2<f64>| worst_distance(power, stationary.probabilities()) <= distance;
         let mut unmixed = Array2::eye(self.states());
         if mixed(&unmixed) {
             return Ok(Some(0));
@@ -55,6 +56,8 @@ fn product(a: &Array2<f64>, b: &Array2<f64>) -> Array2<f64> {
 }
 
 fn worst_distance(rows: &Array2<f64>, law: ArrayView1<'_, f64>) -> f64 {
-    let distance = |row: ArrayView1<'_, f64>| row.iter().zip(law).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0;
+    let distance = |row: ArrayView1<'_, f64>| {
+        row.iter().zip(law).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0
+    };
     rows.rows().into_iter().map(distance).fold(0.0, f64::max)
 }

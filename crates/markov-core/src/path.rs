@@ -18,7 +18,11 @@ impl TransitionMatrix {
     ///
     /// # Errors
     /// Fails if `start` has another number of states.
-    pub fn path<'a, R: Rng>(&'a self, start: &'a Distribution, rng: R) -> Result<Path<'a, R>, ChainError> {
+    pub fn path<'a, R: Rng>(
+        &'a self,
+        start: &'a Distribution,
+        rng: R,
+    ) -> Result<Path<'a, R>, ChainError> {
         self.check_size(start)?;
         Ok(Path { matrix: self, start, state: None, rng })
     }

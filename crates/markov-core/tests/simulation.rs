@@ -18,13 +18,15 @@ fn psi_never_gives_a_state_of_probability_zero() {
 
 #[test]
 fn phi_gives_a_boundary_to_the_later_state() {
-    let chain = TransitionMatrix::new(array![[0.0, 0.5, 0.5], [1.0, 0.0, 0.0], [0.5, 0.5, 0.0]]).unwrap();
+    let chain =
+        TransitionMatrix::new(array![[0.0, 0.5, 0.5], [1.0, 0.0, 0.0], [0.5, 0.5, 0.0]]).unwrap();
     assert_eq!([chain.phi(0, 0.0), chain.phi(0, 0.5), chain.phi(2, 1.0)], [1, 2, 1]);
 }
 
 #[test]
 fn a_path_is_psi_and_then_phi_of_the_stream() {
-    let chain = TransitionMatrix::new(array![[0.1, 0.2, 0.7], [0.0, 0.5, 0.5], [0.9, 0.0, 0.1]]).unwrap();
+    let chain =
+        TransitionMatrix::new(array![[0.1, 0.2, 0.7], [0.0, 0.5, 0.5], [0.9, 0.0, 0.1]]).unwrap();
     let start = Distribution::new([0.3, 0.3, 0.4]).unwrap();
     let mut rng = Streams::new(5).chain(0);
     let path = chain.path(&start, rng.clone()).unwrap();
@@ -54,11 +56,17 @@ fn slack_in_a_sum_is_divided_away() {
 #[test]
 fn bad_weights_are_errors() {
     for bad in [f64::NAN, f64::INFINITY, -1.0] {
-        assert!(matches!(Distribution::from_weights([1.0, bad]), Err(WeightError::Entry { index: 1, .. })));
+        assert!(matches!(
+            Distribution::from_weights([1.0, bad]),
+            Err(WeightError::Entry { index: 1, .. })
+        ));
     }
     assert_eq!(Distribution::from_weights([0.0, 0.0]), Err(WeightError::AllZero));
     assert_eq!(Distribution::from_weights([]), Err(WeightError::Empty));
-    assert_eq!(Distribution::from_weights([1e308, 1e308]).unwrap().probabilities(), array![0.5, 0.5]);
+    assert_eq!(
+        Distribution::from_weights([1e308, 1e308]).unwrap().probabilities(),
+        array![0.5, 0.5]
+    );
 }
 
 #[test]

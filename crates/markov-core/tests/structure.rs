@@ -72,15 +72,22 @@ fn the_period_is_not_read_off_the_diagonal() {
 fn classes_agree_with_reachability_on_every_chain_of_four_states() {
     for pattern in 0..15_usize.pow(4) {
         let row = |i: usize| pattern / 15_usize.pow(i as u32) % 15 + 1;
-        let steps = Array2::from_shape_fn((4, 4), |(i, j)| (row(i) >> j & 1) as f64 / f64::from(row(i).count_ones()));
-        let powers: Vec<_> = std::iter::successors(Some(steps.clone()), |p| Some(p.dot(&steps))).take(12).collect();
+        let steps = Array2::from_shape_fn((4, 4), |(i, j)| {
+            (row(i) >> j & 1) as f64 / f64::from(row(i).count_ones())
+        });
+        let powers: Vec<_> =
+            std::iter::successors(Some(steps.clone()), |p| Some(p.dot(&steps))).take(12).collect();
         let reaches = |i: usize, j: usize| i == j || powers.iter().any(|p| p[[i, j]] > 0.0);
         for class in chain(steps.clone()).classes() {
             let i = class.states[0];
-            assert_eq!(class.states, (0..4).filter(|&j| reaches(i, j) && reaches(j, i)).collect::<Vec<_>>());
+            assert_eq!(
+                class.states,
+                (0..4).filter(|&j| reaches(i, j) && reaches(j, i)).collect::<Vec<_>>()
+            );
             assert_eq!(class.closed, (0..4).all(|j| !reaches(i, j) || reaches(j, i)));
             let returns: Vec<usize> = (1..=12).filter(|t| powers[t - 1][[i, i]] > 0.0).collect();
-            let period = (1..=4).rfind(|d| !returns.is_empty() && returns.iter().all(|t| t % d == 0));
+            let period =
+                (1..=4).rfind(|d| !returns.is_empty() && returns.iter().all(|t| t % d == 0));
             assert_eq!(class.period, period.unwrap_or(0));
         }
     }

@@ -50,7 +50,9 @@ pub(crate) enum Command {
 #[derive(Subcommand)]
 pub(crate) enum SampleModel {
     /// Independent sets s, with weight λ^|s|
-    #[command(after_help = "Example:\n  mcmc sample hardcore grid:8x8 --lambda 2 --samples 100 --out sets.csv")]
+    #[command(
+        after_help = "Example:\n  mcmc sample hardcore grid:8x8 --lambda 2 --samples 100 --out sets.csv"
+    )]
     Hardcore {
         #[command(flatten)]
         model: HardcoreArgs,
@@ -62,7 +64,9 @@ pub(crate) enum SampleModel {
 #[derive(Subcommand)]
 pub(crate) enum AuditModel {
     /// Independent sets s, with weight λ^|s|
-    #[command(after_help = "Example:\n  mcmc audit hardcore grid:3x3 --kernel metropolis --scan systematic")]
+    #[command(
+        after_help = "Example:\n  mcmc audit hardcore grid:3x3 --kernel metropolis --scan systematic"
+    )]
     Hardcore {
         #[command(flatten)]
         model: HardcoreArgs,
@@ -162,6 +166,10 @@ impl RunArgs {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse::<f64>().ok().filter(|&seconds| seconds > 0.0).ok_or("it must be a positive number")?;
+    let seconds = text
+        .parse::<f64>()
+        .ok()
+        .filter(|&seconds| seconds > 0.0)
+        .ok_or("it must be a positive number")?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }

@@ -11,7 +11,8 @@ use crate::text::{counted, grouped, significant};
 pub(crate) fn describe(outcome: &mut Outcome, audit: &Audit, scan: ScanArg) {
     let (matrix, classes) = (audit.matrix(), audit.classes());
     let (gap, mixing_time) = rayon::join(|| matrix.spectral_gap(), || matrix.mixing_time(0.25));
-    let mut periods: Vec<usize> = classes.iter().filter(|class| class.closed).map(|class| class.period).collect();
+    let mut periods: Vec<usize> =
+        classes.iter().filter(|class| class.closed).map(|class| class.period).collect();
     periods.sort_unstable();
     periods.dedup();
     // Z went through logarithms; its last digits are rounding, and would spoil a whole number.
@@ -31,21 +32,36 @@ pub(crate) fn describe(outcome: &mut Outcome, audit: &Audit, scan: ScanArg) {
 
     let yes_no = |holds: bool| if holds { "yes" } else { "no" }.to_owned();
     let unknown = |error: ChainError| format!("unknown: {error}");
-    let (step, steps) = if scan == ScanArg::Random { ("step", "steps") } else { ("sweep", "sweeps") };
+    let (step, steps) =
+        if scan == ScanArg::Random { ("step", "steps") } else { ("sweep", "sweeps") };
     let largest = classes.iter().map(|class| class.states.len()).max().unwrap_or(0);
-    let split = format!("no: {} communicating classes, the largest with {}", grouped(classes.len()), counted(largest, "state", "states"));
+    let split = format!(
+        "no: {} communicating classes, the largest with {}",
+        grouped(classes.len()),
+        counted(largest, "state", "states")
+    );
     let periods: Vec<String> = periods.iter().map(usize::to_string).collect();
     let mixes = |time: u64| format!("{} to total variation 1/4", counted(time, step, steps));
     outcome.line("");
     for (name, value) in [
         ("states", grouped(matrix.states())),
-        ("Z", if (1e-4..1e13).contains(&z) { z.to_string() } else { format!("exp({})", significant(audit.ln_z(), 10)) }),
+        (
+            "Z",
+            if (1e-4..1e13).contains(&z) {
+                z.to_string()
+            } else {
+                format!("exp({})", significant(audit.ln_z(), 10))
+            },
+        ),
         ("invariant", yes_no(audit.is_invariant())),
         ("reversible", yes_no(audit.is_reversible())),
         ("irreducible", if audit.is_irreducible() { yes_no(true) } else { split }),
         ("period", periods.join(", ")),
         ("spectral gap", gap.map_or_else(unknown, |gap| significant(gap, 9))),
-        ("mixing time", mixing_time.map_or_else(unknown, |time| time.map_or("never mixes".into(), mixes))),
+        (
+            "mixing time",
+            mixing_time.map_or_else(unknown, |time| time.map_or("never mixes".into(), mixes)),
+        ),
     ] {
         outcome.line(format!("{name:14}{value}"));
     }

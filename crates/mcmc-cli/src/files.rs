@@ -14,11 +14,16 @@ pub(crate) struct Output {
 
 impl Output {
     /// Begins each file that was asked for, so that a bad path fails before the work.
-    pub(crate) fn create_all<const N: usize>(paths: [Option<&Path>; N]) -> Result<[Option<Self>; N]> {
+    pub(crate) fn create_all<const N: usize>(
+        paths: [Option<&Path>; N],
+    ) -> Result<[Option<Self>; N]> {
         let mut outputs: [Option<Self>; N] = [const { None }; N];
         for (slot, path) in paths.into_iter().enumerate() {
             let Some(path) = path else { continue };
-            ensure!(path != Path::new("-"), "standard output carries the result, so '-' cannot be an output file");
+            ensure!(
+                path != Path::new("-"),
+                "standard output carries the result, so '-' cannot be an output file"
+            );
             let file = OutputFile::create(path).with_context(|| cannot_write(path))?;
             let taken = outputs.iter().flatten().any(|other| other.file.target() == file.target());
             ensure!(!taken, "{} is named for two outputs", path.display());
@@ -28,8 +33,13 @@ impl Output {
     }
 
     /// Writes the rest of the file, and puts it in place.
-    pub(crate) fn complete(mut self, write: impl FnOnce(&mut OutputFile) -> io::Result<()>) -> Result<()> {
-        write(&mut self.file).and_then(|()| self.file.finish()).with_context(|| cannot_write(&self.path))
+    pub(crate) fn complete(
+        mut self,
+        write: impl FnOnce(&mut OutputFile) -> io::Result<()>,
+    ) -> Result<()> {
+        write(&mut self.file)
+            .and_then(|()| self.file.finish())
+            .with_context(|| cannot_write(&self.path))
     }
 }
 

@@ -29,18 +29,28 @@ pub(crate) struct NamedGraph {
 impl GraphArgs {
     pub(crate) fn load(&self) -> Result<NamedGraph> {
         let source = self.graph.clone();
-        let sites = Sites::named(&source, self.graph_seed.unwrap_or(0)).with_context(|| format!("graph '{source}'"))?;
+        let sites = Sites::named(&source, self.graph_seed.unwrap_or(0))
+            .with_context(|| format!("graph '{source}'"))?;
         let random = source.to_ascii_lowercase().starts_with("regular:");
-        ensure!(random || self.graph_seed.is_none(), "--graph-seed is for a random graph, which '{source}' is not");
+        ensure!(
+            random || self.graph_seed.is_none(),
+            "--graph-seed is for a random graph, which '{source}' is not"
+        );
         Ok(NamedGraph { names: Names::Numbered(sites.vertices()), sites, source })
     }
 }
 
 impl NamedGraph {
     pub(crate) fn describe(&self, outcome: &mut Outcome) {
-        let (vertices, edges, max_degree) = (self.sites.vertices(), self.sites.edges(), self.sites.max_degree());
+        let (vertices, edges, max_degree) =
+            (self.sites.vertices(), self.sites.edges(), self.sites.max_degree());
         outcome.fields(json!({"graph": {"vertices": vertices, "edges": edges, "max_degree": max_degree, "self_loops": 0}}));
-        let (vertices, edges) = (counted(vertices, "vertex", "vertices"), counted(edges, "edge", "edges"));
-        outcome.line(format!("graph   {}: {vertices}, {edges}, maximum degree {}", self.source, grouped(max_degree)));
+        let (vertices, edges) =
+            (counted(vertices, "vertex", "vertices"), counted(edges, "edge", "edges"));
+        outcome.line(format!(
+            "graph   {}: {vertices}, {edges}, maximum degree {}",
+            self.source,
+            grouped(max_degree)
+        ));
     }
 }

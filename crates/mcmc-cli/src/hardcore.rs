@@ -57,16 +57,27 @@ impl HardcoreArgs {
     fn describe(&self, graph: &NamedGraph, shifts: bool) -> Outcome {
         let mut outcome = Outcome::default();
         let (lambda, (scan, scan_words)) = (self.lambda.get(), self.scan.words());
-        let kernel = if matches!(self.kernel, KernelArg::Metropolis) { "metropolis" } else { "gibbs" };
+        let kernel =
+            if matches!(self.kernel, KernelArg::Metropolis) { "metropolis" } else { "gibbs" };
         outcome.fields(json!({"model": "hardcore", "lambda": lambda, "kernel": kernel, "scan": scan, "shifts": shifts}));
-        outcome.line(format!("model   hard-core, λ = {}", format!("{lambda:?}").trim_end_matches(".0")));
+        outcome.line(format!(
+            "model   hard-core, λ = {}",
+            format!("{lambda:?}").trim_end_matches(".0")
+        ));
         graph.describe(&mut outcome);
-        outcome.line(format!("kernel  {kernel}, {scan_words}{}", if shifts { ", with lattice shifts" } else { "" }));
+        outcome.line(format!(
+            "kernel  {kernel}, {scan_words}{}",
+            if shifts { ", with lattice shifts" } else { "" }
+        ));
         outcome
     }
 }
 
-pub(crate) fn sample(args: &HardcoreArgs, sample: &SampleArgs, seed: Option<u64>) -> Result<Outcome> {
+pub(crate) fn sample(
+    args: &HardcoreArgs,
+    sample: &SampleArgs,
+    seed: Option<u64>,
+) -> Result<Outcome> {
     let (graph, model, update) = args.build()?;
     let sampler = model.sampler(update, args.scan.scan()).map_err(|error| match error {
         HardCoreError::Reducible(_) => anyhow!("{error}.\nUse --scan auto or --kernel gibbs. On a small graph, `mcmc audit` shows what goes wrong."),

@@ -26,10 +26,15 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli) -> Result<Outcome> {
     if let Some(threads) = cli.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().context("--threads")?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()
+            .context("--threads")?;
     }
     match &cli.command {
-        Command::Sample(SampleModel::Hardcore { model, sample }) => hardcore::sample(model, sample, cli.seed),
+        Command::Sample(SampleModel::Hardcore { model, sample }) => {
+            hardcore::sample(model, sample, cli.seed)
+        }
         Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
     }
 }

@@ -33,13 +33,16 @@ pub(crate) fn conclude(result: Result<Outcome>, json: bool) -> ExitCode {
     let outcome = match result {
         Ok(outcome) => outcome,
         Err(error) => {
-            let status = if error.chain().any(<dyn std::error::Error>::is::<io::Error>) { 1 } else { 2 };
+            let status =
+                if error.chain().any(<dyn std::error::Error>::is::<io::Error>) { 1 } else { 2 };
             return fail(status, &format!("{error:#}"));
         }
     };
     let text = if json { format!("{:#}\n", Value::Object(outcome.json)) } else { outcome.text };
     match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => fail(1, &format!("cannot print the result: {error}")),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            fail(1, &format!("cannot print the result: {error}"))
+        }
         _ => outcome.doubt.map_or(ExitCode::SUCCESS, |doubt| fail(3, &doubt)),
     }
 }

@@ -26,12 +26,22 @@ impl Bar {
         }
         self.shown.take_if(|(_, shown)| *shown != task);
         let (bar, _) = self.shown.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{prefix} {wide_bar} {human_pos}/{human_len}, {eta} {msg}");
-            let bar = ProgressBar::new(goal).with_style(style.expect("the template is valid")).with_prefix(task);
+            let style = ProgressStyle::with_template(
+                "{prefix} {wide_bar} {human_pos}/{human_len}, {eta} {msg}",
+            );
+            let bar = ProgressBar::new(goal)
+                .with_style(style.expect("the template is valid"))
+                .with_prefix(task);
             (bar.with_position(done).with_finish(ProgressFinish::AndClear), task)
         });
-        let left = self.deadline.map(|deadline| format!("; gives up in {}s", deadline.saturating_sub(elapsed).as_secs()));
-        let message = format!("{}{}", if open { "to the next check" } else { "left" }, left.unwrap_or_default());
+        let left = self.deadline.map(|deadline| {
+            format!("; gives up in {}s", deadline.saturating_sub(elapsed).as_secs())
+        });
+        let message = format!(
+            "{}{}",
+            if open { "to the next check" } else { "left" },
+            left.unwrap_or_default()
+        );
         bar.update(|state| {
             state.set_len(goal);
             state.set_pos(done);

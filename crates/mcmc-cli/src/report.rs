@@ -9,8 +9,11 @@ use crate::text::{counted, grouped, significant, table, to_error};
 
 /// `stuck` is the model's advice for chains that do not mix.
 pub(crate) fn describe(outcome: &mut Outcome, report: &Report, settings: &Settings, stuck: &str) {
-    let estimates: Map<String, Value> =
-        report.estimates.iter().map(|estimate| (estimate.name.clone(), figures(estimate.summary.as_ref().ok()))).collect();
+    let estimates: Map<String, Value> = report
+        .estimates
+        .iter()
+        .map(|estimate| (estimate.name.clone(), figures(estimate.summary.as_ref().ok())))
+        .collect();
     outcome.fields(json!({
         "seed": settings.seed,
         "shard": settings.shard,
@@ -24,19 +27,32 @@ pub(crate) fn describe(outcome: &mut Outcome, report: &Report, settings: &Settin
         "estimates": estimates,
     }));
 
-    let (chains, sweeps) = (counted(report.chains, "chain", "chains"), counted(report.sweeps, "sweep", "sweeps"));
-    let thinned = if settings.thin > 1 { format!(" thinned by {}", grouped(settings.thin)) } else { String::new() };
-    let shard = if settings.shard > 0 { format!(", shard {}", settings.shard) } else { String::new() };
-    outcome.line(format!("run     {chains} of {sweeps}{thinned}, after {} to warm up; seed {}{shard}", grouped(report.warmup), settings.seed));
+    let (chains, sweeps) =
+        (counted(report.chains, "chain", "chains"), counted(report.sweeps, "sweep", "sweeps"));
+    let thinned = if settings.thin > 1 {
+        format!(" thinned by {}", grouped(settings.thin))
+    } else {
+        String::new()
+    };
+    let shard =
+        if settings.shard > 0 { format!(", shard {}", settings.shard) } else { String::new() };
+    outcome.line(format!(
+        "run     {chains} of {sweeps}{thinned}, after {} to warm up; seed {}{shard}",
+        grouped(report.warmup),
+        settings.seed
+    ));
 
-    let header = ["", "mean", "std error", "sd", "5%", "50%", "95%", "R-hat", "bulk ESS", "tail ESS"];
+    let header =
+        ["", "mean", "std error", "sd", "5%", "50%", "95%", "R-hat", "bulk ESS", "tail ESS"];
     let (mut rows, mut notes) = (vec![header.map(String::from).to_vec()], Vec::new());
     for estimate in &report.estimates {
         let name = &estimate.name;
         rows.extend(estimate.summary.as_ref().ok().map(|summary| row(name, summary)));
         match estimate.summary.as_ref().map_err(|&why| why).and_then(|summary| summary.ess_bulk) {
             Err(why) => notes.push(format!("{name}: R-hat and ESS are {why}.")),
-            Ok(ess) if ess.capped => notes.push(format!("{name}: the draws are antithetic, and their ESS is capped.")),
+            Ok(ess) if ess.capped => {
+                notes.push(format!("{name}: the draws are antithetic, and their ESS is capped."))
+            }
             Ok(_) => {}
         }
     }
@@ -45,22 +61,30 @@ pub(crate) fn describe(outcome: &mut Outcome, report: &Report, settings: &Settin
     match &report.verdict {
         Ok(()) => {
             let nested = if report.nested_groups.is_some() { "nested " } else { "" };
-            outcome.line(format!("Converged: {nested}R-hat < {RHAT_LIMIT} and bulk ESS ≥ {}.", settings.ess));
+            outcome.line(format!(
+                "Converged: {nested}R-hat < {RHAT_LIMIT} and bulk ESS ≥ {}.",
+                settings.ess
+            ));
         }
         Err(doubt) => {
             outcome.line("NOT CONVERGED: do not rely on these figures.");
-            outcome.doubt = Some(format!("not converged: {doubt}.\n{}", advice(doubt, settings, stuck)));
+            outcome.doubt =
+                Some(format!("not converged: {doubt}.\n{}", advice(doubt, settings, stuck)));
         }
     }
 }
 
 fn advice(doubt: &Doubt, settings: &Settings, stuck: &str) -> String {
     let longer = match settings.sweeps {
-        Some(_) if *doubt != Doubt::OutOfTime => "Try more --sweeps, or leave it out to run until converged.",
+        Some(_) if *doubt != Doubt::OutOfTime => {
+            "Try more --sweeps, or leave it out to run until converged."
+        }
         _ => "Try a larger --max-seconds.",
     };
     match doubt {
-        Doubt::Shortfall { shortfall: Shortfall::Rhat(rhat), .. } if *rhat > 1.1 => format!("{longer} {stuck}"),
+        Doubt::Shortfall { shortfall: Shortfall::Rhat(rhat), .. } if *rhat > 1.1 => {
+            format!("{longer} {stuck}")
+        }
         Doubt::Apart(_) | Doubt::SlowStart(_) => format!("{longer} {stuck}"),
         Doubt::Sampler(_) => format!("Try more --sweeps, or a larger --ess. {stuck}"),
         _ => longer.to_owned(),

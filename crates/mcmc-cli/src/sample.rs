@@ -58,7 +58,13 @@ impl Format {
 }
 
 impl Job<'_> {
-    pub(crate) fn run(&self, sampler: SiteSampler<'_>, args: &SampleArgs, seed: Option<u64>, outcome: &mut Outcome) -> Result<()> {
+    pub(crate) fn run(
+        &self,
+        sampler: SiteSampler<'_>,
+        args: &SampleArgs,
+        seed: Option<u64>,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let settings = args.run.settings(seed);
         settings.check()?;
         let format = args.out.as_deref().map(Format::of).transpose()?;
@@ -66,14 +72,22 @@ impl Job<'_> {
             ensure_memory(8.0 * self.graph.sites.vertices() as f64)?;
         }
         for (option, path) in [("--draws", &args.draws), ("--marginals", &args.marginals)] {
-            let other = path.as_deref().map(extension).filter(|ending| ["npy", "png", "svg", "json", "gz"].contains(&ending.as_str()));
+            let other = path
+                .as_deref()
+                .map(extension)
+                .filter(|ending| ["npy", "png", "svg", "json", "gz"].contains(&ending.as_str()));
             ensure!(other.is_none(), "{option} writes CSV, not .{}", other.unwrap_or_default());
         }
-        let [out, marginals, mut draws] = Output::create_all([&args.out, &args.marginals, &args.draws].map(Option::as_deref))?;
+        let [out, marginals, mut draws] =
+            Output::create_all([&args.out, &args.marginals, &args.draws].map(Option::as_deref))?;
 
         let sampler = if marginals.is_some() { sampler.with_marginals() } else { sampler };
-        let writer = draws.as_mut().map(|draws| DrawWriter::new(&mut draws.file, &self.model.quantities())).transpose();
-        let mut watcher = Watcher { settings: &settings, bar: Bar::new(settings.time_limit()), writer };
+        let writer = draws
+            .as_mut()
+            .map(|draws| DrawWriter::new(&mut draws.file, &self.model.quantities()))
+            .transpose();
+        let mut watcher =
+            Watcher { settings: &settings, bar: Bar::new(settings.time_limit()), writer };
         let sampled = sampler.run_monitored(&settings, &mut watcher)?;
         let written = watcher.into_result();
         report::describe(outcome, &sampled.report, &settings, self.presentation.stuck);
@@ -86,18 +100,29 @@ impl Job<'_> {
             outcome.line(format!("Wrote the marginals to {}.", output.path.display()));
             let listed = &self.presentation.marginals;
             let errors = listed.iter().map(|(_, name)| format!("{name}_mcse"));
-            let columns: Vec<String> = listed.iter().map(|(_, name)| name.clone()).chain(errors).collect();
+            let columns: Vec<String> =
+                listed.iter().map(|(_, name)| name.clone()).chain(errors).collect();
             let figures = |site| {
                 let marginals = listed.iter().map(move |&(value, _)| found.get(site, value));
-                marginals.clone().map(|marginal| Some(marginal.probability)).chain(marginals.map(|marginal| marginal.mcse))
+                marginals
+                    .clone()
+                    .map(|marginal| Some(marginal.probability))
+                    .chain(marginals.map(|marginal| marginal.mcse))
             };
-            output.complete(|file| write_vertex_table(file, &self.graph.names, &columns, figures))?;
+            output
+                .complete(|file| write_vertex_table(file, &self.graph.names, &columns, figures))?;
         }
         if let (Some(output), Some(format)) = (out, format) {
             let count = args.samples.unwrap_or(1);
             outcome.line(match format {
-                Format::Csv | Format::Npy => format!("Wrote {} to {}.", counted(count, "sample", "samples"), output.path.display()),
-                Format::Png | Format::Svg => format!("Drew one sample in {}.", output.path.display()),
+                Format::Csv | Format::Npy => format!(
+                    "Wrote {} to {}.",
+                    counted(count, "sample", "samples"),
+                    output.path.display()
+                ),
+                Format::Png | Format::Svg => {
+                    format!("Drew one sample in {}.", output.path.display())
+                }
             });
             let states = sampled.into_states()?;
             output.complete(|file| self.write_samples(file, format, count, states))?;
@@ -105,7 +130,13 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn write_samples(&self, file: &mut OutputFile, format: Format, count: u64, mut states: States<'_>) -> io::Result<()> {
+    fn write_samples(
+        &self,
+        file: &mut OutputFile,
+        format: Format,
+        count: u64,
+        mut states: States<'_>,
+    ) -> io::Result<()> {
         let mut next = || states.next().expect("samples never end").map_err(io::Error::other);
         let (names, labels) = (&self.graph.names, &self.presentation.labels);
         let mut writer = match format {
@@ -123,11 +154,17 @@ impl Job<'_> {
         })
     }
 
-    fn draw(&self, state: &[Value], write: impl FnOnce(&Picture<'_>) -> io::Result<()>) -> io::Result<()> {
+    fn draw(
+        &self,
+        state: &[Value],
+        write: impl FnOnce(&Picture<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
         let (sites, in_order) = (&self.graph.sites, [state.len()]);
         let edges: Vec<_>;
         let scene = match sites.lattice() {
-            Some(lattice) if lattice.tiling() == Tiling::Triangular => Scene::Triangular(lattice.sides()[1]),
+            Some(lattice) if lattice.tiling() == Tiling::Triangular => {
+                Scene::Triangular(lattice.sides()[1])
+            }
             Some(lattice) if lattice.sides().len() > 1 => Scene::Lattice(lattice.sides()),
             _ if state.len() > Scene::MAX_DRAWN => Scene::Lattice(&in_order),
             _ => {
@@ -135,7 +172,12 @@ impl Job<'_> {
                 Scene::Graph(&edges)
             }
         };
-        write(&Picture { scene, state, palette: &self.presentation.palette, names: &self.graph.names })
+        write(&Picture {
+            scene,
+            state,
+            palette: &self.presentation.palette,
+            names: &self.graph.names,
+        })
     }
 }
 

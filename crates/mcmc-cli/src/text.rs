@@ -33,13 +33,15 @@ pub(crate) fn to_error(number: f64, error: f64) -> String {
 
 /// Aligns columns: the first to the left, the others to the right.
 pub(crate) fn table(rows: &[Vec<String>]) -> String {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows[0].len()).map(width).collect();
     let cell = |(column, (text, &width)): (usize, (&String, &usize))| match column {
         0 => format!("{text:<width$}"),
         _ => format!("  {text:>width$}"),
     };
-    let lines: Vec<String> = rows.iter().map(|row| row.iter().zip(&widths).enumerate().map(cell).collect()).collect();
+    let lines: Vec<String> =
+        rows.iter().map(|row| row.iter().zip(&widths).enumerate().map(cell).collect()).collect();
     lines.join("\n")
 }
 
@@ -49,7 +51,10 @@ mod tests {
 
     #[test]
     fn numbers_keep_their_size() {
-        assert_eq!([significant(3e-7, 3), significant(0.012_345, 2), significant(-0.0, 3)], ["3.00e-7", "0.012", "0"]);
+        assert_eq!(
+            [significant(3e-7, 3), significant(0.012_345, 2), significant(-0.0, 3)],
+            ["3.00e-7", "0.012", "0"]
+        );
         assert_eq!(to_error(0.226_570_8, 0.000_021), "0.226571");
         assert_eq!([grouped(999), grouped(1_234_567)], ["999", "1,234,567"]);
     }

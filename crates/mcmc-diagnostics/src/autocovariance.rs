@@ -49,7 +49,11 @@ impl Autocovariance {
             return all[lag];
         }
         let overlap = self.centred.ncols() - lag;
-        let products = self.centred.rows().into_iter().map(|x| x.slice(s![..overlap]).dot(&x.slice(s![lag..])));
+        let products = self
+            .centred
+            .rows()
+            .into_iter()
+            .map(|x| x.slice(s![..overlap]).dot(&x.slice(s![lag..])));
         products.sum::<f64>() / self.centred.len() as f64
     }
 
@@ -59,7 +63,8 @@ impl Autocovariance {
         // Padding keeps a chain's end from wrapping onto its start.
         let padded = (2 * length).next_power_of_two();
         let mut planner = RealFftPlanner::new();
-        let (forward, inverse) = (planner.plan_fft_forward(padded), planner.plan_fft_inverse(padded));
+        let (forward, inverse) =
+            (planner.plan_fft_forward(padded), planner.plan_fft_inverse(padded));
         let (mut series, mut spectrum) = (forward.make_input_vec(), forward.make_output_vec());
         let mut power = inverse.make_input_vec();
         for chain in self.centred.rows() {

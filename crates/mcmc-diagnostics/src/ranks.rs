@@ -47,7 +47,8 @@ impl Sorted {
     pub(crate) fn folded(&self) -> Self {
         let count = self.entries.len();
         let median = self.entries[(count - 1) / 2].0.midpoint(self.entries[count / 2].0);
-        let mut entries: Vec<_> = self.entries.iter().map(|&(x, place)| ((x - median).abs(), place)).collect();
+        let mut entries: Vec<_> =
+            self.entries.iter().map(|&(x, place)| ((x - median).abs(), place)).collect();
         // These are two sorted runs, which the stable sort merges in linear time.
         let lower = self.entries.partition_point(|&(x, _)| x < median);
         entries[..lower].reverse();

@@ -35,10 +35,18 @@ pub fn nested_rhat(draws: ArrayView2<'_, f64>, groups: usize) -> Result<f64, Und
 }
 
 /// The larger of `statistic` on the normal scores and on those of the folded draws.
-pub(crate) fn with_folded(sorted: &Sorted, scores: &Array2<f64>, statistic: impl Fn(&Array2<f64>) -> f64) -> f64 {
+pub(crate) fn with_folded(
+    sorted: &Sorted,
+    scores: &Array2<f64>,
+    statistic: impl Fn(&Array2<f64>) -> f64,
+) -> f64 {
     let folded = sorted.folded().normal_scores();
     // Two equally common values fold onto one, and then folding has nothing to add.
-    if is_constant(folded.view()) { statistic(scores) } else { statistic(scores).max(statistic(&folded)) }
+    if is_constant(folded.view()) {
+        statistic(scores)
+    } else {
+        statistic(scores).max(statistic(&folded))
+    }
 }
 
 pub(crate) fn between_chains(scores: &Array2<f64>) -> f64 {

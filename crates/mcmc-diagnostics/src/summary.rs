@@ -65,9 +65,17 @@ impl Summary {
         let [q5, q50, q95] = [0.05, 0.5, 0.95].map(|level| all.quantile(level));
         let diagnostics = split(draws).map(|halves| {
             // Splitting keeps the draws and their order, unless it drops the middle ones.
-            let sorted = if halves.len() == draws.len() { all.reshaped(halves.dim()) } else { Sorted::new(halves.view()) };
+            let sorted = if halves.len() == draws.len() {
+                all.reshaped(halves.dim())
+            } else {
+                Sorted::new(halves.view())
+            };
             let scores = sorted.normal_scores();
-            (with_folded(&sorted, &scores, between_chains), ess(scores), tail_ess(&halves, [q5, q95]))
+            (
+                with_folded(&sorted, &scores, between_chains),
+                ess(scores),
+                tail_ess(&halves, [q5, q95]),
+            )
         });
         Ok(Self {
             mean: standardised.mean(),
@@ -97,7 +105,8 @@ impl Summary {
 }
 
 fn tail_ess(halves: &Array2<f64>, quantiles: [f64; 2]) -> Result<Ess, Undefined> {
-    let indicators = quantiles.into_iter().map(|quantile| halves.mapv(|x| f64::from(x <= quantile)));
+    let indicators =
+        quantiles.into_iter().map(|quantile| halves.mapv(|x| f64::from(x <= quantile)));
     indicators
         .filter(|indicator| !is_constant(indicator.view()))
         .map(ess)

@@ -1,14 +1,18 @@
 //! Figures that ArviZ 0.23.4 gives, and the edge cases where a figure must be withheld.
 
 use mcmc_diagnostics::ndarray::{Array1, Array2, s};
-use mcmc_diagnostics::{Shortfall, Summary, Undefined, autocorrelation, nested_rhat, quantile, rhat};
+use mcmc_diagnostics::{
+    Shortfall, Summary, Undefined, autocorrelation, nested_rhat, quantile, rhat,
+};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// Moving sums of three consecutive powers of 3 modulo 211, as four chains of 50.
 fn table() -> Array2<f64> {
     let power = |n: usize| (0..n).fold(1, |x, _| x * 3 % 211);
-    Array2::from_shape_fn((4, 50), |(c, i)| f64::from((1..=3).map(|k| power(50 * c + i + k)).sum::<i32>()))
+    Array2::from_shape_fn((4, 50), |(c, i)| {
+        f64::from((1..=3).map(|k| power(50 * c + i + k)).sum::<i32>())
+    })
 }
 
 fn summary(draws: &Array2<f64>) -> Summary {
@@ -70,7 +74,9 @@ fn antithetic_draws_are_capped() {
 #[test]
 fn constant_short_and_broken_draws_never_pass() {
     let short = table().slice_move(s![.., ..3]);
-    for (draws, why) in [(Array2::from_elem((4, 50), 0.1), Undefined::Constant), (short, Undefined::TooShort(3))] {
+    for (draws, why) in
+        [(Array2::from_elem((4, 50), 0.1), Undefined::Constant), (short, Undefined::TooShort(3))]
+    {
         let found = summary(&draws);
         assert_eq!((found.rhat, found.mcse, found.ess_bulk), (Err(why), Err(why), Err(why)));
         assert_eq!(found.check(0.0), Err(Shortfall::Undefined(why)));
@@ -87,7 +93,10 @@ fn constant_short_and_broken_draws_never_pass() {
 #[test]
 fn quantiles_interpolate() {
     let draws = Array2::from_shape_fn((2, 3), |(c, i)| (3 * c + i) as f64);
-    assert_eq!([0.0, 0.25, 0.5, 1.0].map(|p| quantile(draws.view(), p).unwrap()), [0.0, 1.25, 2.5, 5.0]);
+    assert_eq!(
+        [0.0, 0.25, 0.5, 1.0].map(|p| quantile(draws.view(), p).unwrap()),
+        [0.0, 1.25, 2.5, 5.0]
+    );
     assert_eq!(quantile(draws.view(), 1.5), Err(Undefined::Level));
 }
 
@@ -96,7 +105,8 @@ fn autocorrelation_equals_its_definition() {
     let chain: Array1<f64> = table().into_iter().collect();
     let centred = &chain - chain.mean().unwrap();
     for (lag, found) in autocorrelation(chain.view()).unwrap().into_iter().enumerate() {
-        let expected = centred.slice(s![lag..]).dot(&centred.slice(s![..200 - lag])) / centred.dot(&centred);
+        let expected =
+            centred.slice(s![lag..]).dot(&centred.slice(s![..200 - lag])) / centred.dot(&centred);
         assert!((found - expected).abs() < 1e-12);
     }
 }

@@ -37,7 +37,8 @@ impl Names {
 /// Text as a CSV field. A spreadsheet would run text that begins like a formula, so that gets the
 /// apostrophe which marks it as text.
 pub(crate) fn csv_field(text: &str) -> Cow<'_, str> {
-    let formula = text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite);
+    let formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+        && !text.parse::<f64>().is_ok_and(f64::is_finite);
     let text: Cow<'_, str> = if formula { format!("'{text}").into() } else { text.into() };
     if text.is_empty() || text.contains([',', ';', '"', '\t', '\n', '\r']) {
         format!("\"{}\"", text.replace('"', "\"\"")).into()

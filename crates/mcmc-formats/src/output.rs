@@ -24,7 +24,11 @@ impl OutputFile {
     pub fn create(path: &Path) -> io::Result<Self> {
         let existing = path.metadata().ok();
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Ok(Self { writer: BufWriter::new(File::create(path)?), aside: None, target: path.to_owned() });
+            return Ok(Self {
+                writer: BufWriter::new(File::create(path)?),
+                aside: None,
+                target: path.to_owned(),
+            });
         }
         // Resolving links makes the file they point to the one that is replaced.
         let resolved = path.canonicalize().or_else(|_| std::path::absolute(path))?;
@@ -33,11 +37,18 @@ impl OutputFile {
         };
         let folder = folder.canonicalize()?;
         // Opened by us, the file gets the usual permissions rather than a temporary file's.
-        let (file, aside) = tempfile::Builder::new().prefix(".mcmc-partial-").make_in(&folder, |path| File::create_new(path))?.into_parts();
+        let (file, aside) = tempfile::Builder::new()
+            .prefix(".mcmc-partial-")
+            .make_in(&folder, |path| File::create_new(path))?
+            .into_parts();
         if let Some(existing) = existing {
             file.set_permissions(existing.permissions())?;
         }
-        Ok(Self { writer: BufWriter::with_capacity(1 << 16, file), aside: Some(aside), target: folder.join(name) })
+        Ok(Self {
+            writer: BufWriter::with_capacity(1 << 16, file),
+            aside: Some(aside),
+            target: folder.join(name),
+        })
     }
 
     /// Where the file will be, with links resolved.

@@ -33,17 +33,26 @@ impl<W: Write> StateWriter<W> {
     /// # Errors
     /// Fails if the header cannot be written.
     pub fn npy(mut writer: W, states: u64, vertices: usize, labels: &[i32]) -> io::Result<Self> {
-        let fits = |bytes: &usize| labels.iter().all(|&label| (label >> (8 * bytes - 1)) == label >> 31);
+        let fits =
+            |bytes: &usize| labels.iter().all(|&label| (label >> (8 * bytes - 1)) == label >> 31);
         let bytes = [1, 2].into_iter().find(fits).unwrap_or(4);
         // Format 1.0: magic, version, header length, and a header padded to end on a multiple of 64.
-        let header = format!("{{'descr': '<i{bytes}', 'fortran_order': False, 'shape': ({states}, {vertices}), }}");
+        let header = format!(
+            "{{'descr': '<i{bytes}', 'fortran_order': False, 'shape': ({states}, {vertices}), }}"
+        );
         writer.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
         writeln!(writer, "{header:117}")?;
-        Ok(Self::new(writer, labels.iter().map(|label| label.to_le_bytes()[..bytes].to_vec()), false))
+        Ok(Self::new(
+            writer,
+            labels.iter().map(|label| label.to_le_bytes()[..bytes].to_vec()),
+            false,
+        ))
     }
 
     fn new(writer: W, encodings: impl Iterator<Item = Vec<u8>>, text: bool) -> Self {
-        let pad = |bytes: Vec<u8>| (std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)), bytes.len());
+        let pad = |bytes: Vec<u8>| {
+            (std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)), bytes.len())
+        };
         Self { writer, encoded: encodings.map(pad).collect(), text, row: vec![0; 16 * 4096] }
     }
 

@@ -65,7 +65,10 @@ fn write_header(writer: &mut impl Write, first: &str, columns: &[String]) -> io:
     writer.write_all(b"\n")
 }
 
-fn write_numbers(writer: &mut impl Write, numbers: impl IntoIterator<Item = Option<f64>>) -> io::Result<()> {
+fn write_numbers(
+    writer: &mut impl Write,
+    numbers: impl IntoIterator<Item = Option<f64>>,
+) -> io::Result<()> {
     let mut digits = zmij::Buffer::new();
     for number in numbers {
         writer.write_all(b",")?;

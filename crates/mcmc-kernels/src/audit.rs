@@ -146,7 +146,8 @@ where
             loop {
                 let mut state = start.clone();
                 kernel.step_part(part, &mut state, &mut branches)?;
-                let escaped = || AuditError::Escapes { from: format!("{start:?}"), to: format!("{state:?}") };
+                let escaped =
+                    || AuditError::Escapes { from: format!("{start:?}"), to: format!("{state:?}") };
                 row[*numbers.get(&state).ok_or_else(escaped)?] += branches.probability;
                 if !branches.advance()? {
                     break;

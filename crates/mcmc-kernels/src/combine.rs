@@ -42,7 +42,11 @@ impl<A, B> Mix<A, B> {
     /// # Errors
     /// Fails on a negative or non-finite weight, or if both are zero.
     pub fn new(first: A, second: B, weights: [f64; 2]) -> Result<Self, WeightError> {
-        Ok(Self { first, second, chance_of_first: Distribution::from_weights(weights)?.probabilities()[0] })
+        Ok(Self {
+            first,
+            second,
+            chance_of_first: Distribution::from_weights(weights)?.probabilities()[0],
+        })
     }
 }
 
@@ -50,7 +54,11 @@ impl<R: Choices + ?Sized, A: Kernel<R>, B: Kernel<R, State = A::State>> Kernel<R
     type State = A::State;
 
     fn step(&self, state: &mut A::State, rng: &mut R) -> Result<(), Fault> {
-        if rng.coin(self.chance_of_first) { self.first.step(state, rng) } else { self.second.step(state, rng) }
+        if rng.coin(self.chance_of_first) {
+            self.first.step(state, rng)
+        } else {
+            self.second.step(state, rng)
+        }
     }
 }
 

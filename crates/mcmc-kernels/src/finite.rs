@@ -58,7 +58,10 @@ fn log_ratio(proposal: &TransitionMatrix, from: usize, to: usize, forth: f64) ->
 ///
 /// # Errors
 /// Fails if the target and the proposal differ in their number of states.
-pub fn hastings_matrix(target: &Weights, proposal: &TransitionMatrix) -> Result<TransitionMatrix, ChainError> {
+pub fn hastings_matrix(
+    target: &Weights,
+    proposal: &TransitionMatrix,
+) -> Result<TransitionMatrix, ChainError> {
     let states = proposal.states();
     target.check_size(states)?;
     let mut matrix = Array2::zeros((states, states));
@@ -105,7 +108,10 @@ impl StateGraph {
     ///
     /// # Errors
     /// Fails on a loop, a state out of range, or a graph that is empty or not connected.
-    pub fn new(states: usize, edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self, StateGraphError> {
+    pub fn new(
+        states: usize,
+        edges: impl IntoIterator<Item = (usize, usize)>,
+    ) -> Result<Self, StateGraphError> {
         let mut neighbors = vec![Vec::new(); states];
         for (a, b) in edges {
             if a.max(b) >= states {
@@ -151,7 +157,10 @@ impl StateGraph {
         for (from, neighbors) in self.neighbors.iter().enumerate() {
             let logs: Vec<f64> = neighbors.iter().map(|&to| log_weight(to)).collect();
             match Distribution::from_log_weights(&logs) {
-                Ok(law) => neighbors.iter().zip(law.probabilities()).for_each(|(&to, &p)| matrix[[from, to]] = p),
+                Ok(law) => neighbors
+                    .iter()
+                    .zip(law.probabilities())
+                    .for_each(|(&to, &p)| matrix[[from, to]] = p),
                 Err(_) => matrix[[from, from]] = 1.0,
             }
         }

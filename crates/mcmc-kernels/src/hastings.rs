@@ -36,7 +36,12 @@ impl<S> Proposed<S> {
 
     /// Whether to move here, given the log weights of the present state and of this one.
     #[inline]
-    pub(crate) fn accepted<R: Choices + ?Sized>(&self, old: f64, new: f64, rng: &mut R) -> Result<bool, Fault> {
+    pub(crate) fn accepted<R: Choices + ?Sized>(
+        &self,
+        old: f64,
+        new: f64,
+        rng: &mut R,
+    ) -> Result<bool, Fault> {
         Ok(new > f64::NEG_INFINITY && accept(new - old + self.log_ratio, rng)?)
     }
 }

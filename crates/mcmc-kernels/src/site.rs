@@ -130,7 +130,11 @@ impl<R: Choices + ?Sized, T: SiteTarget, P: SiteProposal<R>> SiteKernel<R> for S
     fn update(&self, state: &mut Vec<Value>, site: usize, rng: &mut R) -> Result<(), Fault> {
         let values = self.target.values();
         let log_weight = |value: Value| {
-            if (value as usize) < values { self.target.log_weight_at(state, site, value) } else { f64::NEG_INFINITY }
+            if (value as usize) < values {
+                self.target.log_weight_at(state, site, value)
+            } else {
+                f64::NEG_INFINITY
+            }
         };
         let old = allowed(log_weight(state[site]), || place(site, state[site]))?;
         let proposed = self.proposal.propose(state, site, values, rng);

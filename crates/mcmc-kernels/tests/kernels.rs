@@ -14,7 +14,10 @@ fn assert_matrix(found: &TransitionMatrix, expected: &Array2<f64>) {
 #[track_caller]
 fn assert_stationary(matrix: &TransitionMatrix, weights: &[f64]) {
     let (law, total) = (matrix.stationary().unwrap(), weights.iter().sum::<f64>());
-    assert!(law.probabilities().iter().zip(weights).all(|(p, w)| (p - w / total).abs() < 1e-14), "{law:?}");
+    assert!(
+        law.probabilities().iter().zip(weights).all(|(p, w)| (p - w / total).abs() < 1e-14),
+        "{law:?}"
+    );
 }
 
 fn path(states: usize) -> StateGraph {
@@ -24,11 +27,14 @@ fn path(states: usize) -> StateGraph {
 #[test]
 fn both_proposals_on_a_path_give_the_known_matrices() {
     let target = Weights::new([0.1, 0.2, 0.3, 0.4]).unwrap();
-    let gibbs = array![[6., 6., 0., 0.], [3., 3., 6., 0.], [0., 4., 0., 8.], [0., 0., 6., 6.]] / 12.0;
-    let metropolis = array![[0., 24., 0., 0.], [12., 0., 12., 0.], [0., 8., 4., 12.], [0., 0., 9., 15.]] / 24.0;
+    let gibbs =
+        array![[6., 6., 0., 0.], [3., 3., 6., 0.], [0., 4., 0., 8.], [0., 0., 6., 6.]] / 12.0;
+    let metropolis =
+        array![[0., 24., 0., 0.], [12., 0., 12., 0.], [0., 8., 4., 12.], [0., 0., 9., 15.]] / 24.0;
     let uncorrected = path(4).gibbs_proposal(&target).unwrap();
     assert_stationary(&uncorrected, &[0.05, 0.2, 0.45, 0.3]);
-    for (proposal, expected) in [(uncorrected, gibbs), (path(4).metropolis_proposal(), metropolis)] {
+    for (proposal, expected) in [(uncorrected, gibbs), (path(4).metropolis_proposal(), metropolis)]
+    {
         assert_matrix(&hastings_matrix(&target, &proposal).unwrap(), &expected);
         let audit = Audit::new(&Hastings::new(&target, proposal), &target, &[0, 1, 2, 3]).unwrap();
         assert_matrix(audit.matrix(), &expected);
@@ -40,20 +46,26 @@ fn both_proposals_on_a_path_give_the_known_matrices() {
 fn proposals_alone_have_the_wrong_law() {
     let (flat, rising) = (Weights::new([1.0; 3]).unwrap(), Weights::new([1.0, 2.0, 3.0]).unwrap());
     let triangle = StateGraph::new(3, [(0, 1), (1, 2), (0, 2), (2, 0)]).unwrap();
-    let (walk, weighted) = (path(3).metropolis_proposal(), triangle.gibbs_proposal(&rising).unwrap());
+    let (walk, weighted) =
+        (path(3).metropolis_proposal(), triangle.gibbs_proposal(&rising).unwrap());
     assert_stationary(&walk, &[1.0, 2.0, 1.0]);
     assert_stationary(&hastings_matrix(&flat, &walk).unwrap(), &[1.0; 3]);
     assert_stationary(&weighted, &[5.0, 8.0, 9.0]);
     assert_stationary(&hastings_matrix(&rising, &weighted).unwrap(), &[1.0, 2.0, 3.0]);
     // Rejections stay put. Retrying until one is accepted would give (2, 3, 3) / 8.
-    let audit = Audit::new(&Hastings::new(&rising, triangle.metropolis_proposal()), &rising, &[0, 1, 2]).unwrap();
+    let audit =
+        Audit::new(&Hastings::new(&rising, triangle.metropolis_proposal()), &rising, &[0, 1, 2])
+            .unwrap();
     assert_stationary(audit.matrix(), &[1.0, 2.0, 3.0]);
 }
 
 #[test]
 fn a_walk_that_never_rejects_stays_periodic() {
     let degrees = Weights::new([0.3, 0.6, 0.6, 0.3]).unwrap();
-    assert_eq!(hastings_matrix(&degrees, &path(4).metropolis_proposal()).unwrap().classes()[0].period, 2);
+    assert_eq!(
+        hastings_matrix(&degrees, &path(4).metropolis_proposal()).unwrap().classes()[0].period,
+        2
+    );
 }
 
 #[test]
@@ -106,7 +118,8 @@ impl Target for Logs {
 fn impossible_and_broken_states_are_never_entered() {
     let step = |logs: [f64; 2]| {
         let mut state = 0;
-        let result = Hastings::new(Logs(logs.into()), path(2).metropolis_proposal()).step(&mut state, &mut words(&[0]));
+        let result = Hastings::new(Logs(logs.into()), path(2).metropolis_proposal())
+            .step(&mut state, &mut words(&[0]));
         assert_eq!(state, 0);
         result
     };
@@ -155,7 +168,10 @@ struct Lopsided(bool);
 impl<R: Choices> SiteProposal<R> for Lopsided {
     fn propose(&self, state: &[Value], site: usize, _: usize, rng: &mut R) -> Proposed<Value> {
         let (step, odds) = if rng.coin(0.75) { (1, 1.0_f64 / 3.0) } else { (2, 3.0) };
-        Proposed { candidate: (state[site] + step) % 3, log_ratio: if self.0 { odds.ln() } else { 0.0 } }
+        Proposed {
+            candidate: (state[site] + step) % 3,
+            log_ratio: if self.0 { odds.ln() } else { 0.0 },
+        }
     }
 }
 
@@ -212,7 +228,10 @@ fn combined_kernels_multiply_and_average_their_matrices() {
     let composed = Compose(Repeat(sweep.clone(), 2), random.clone());
     assert_matrix(pair.audit(&composed).matrix(), &a.dot(&a).dot(&b));
     assert_matrix(pair.audit(&Whole(composed)).matrix(), &a.dot(&a).dot(&b));
-    assert_matrix(pair.audit(&Mix::new(sweep, random, [1.0, 3.0]).unwrap()).matrix(), &(a / 4.0 + b * 0.75));
+    assert_matrix(
+        pair.audit(&Mix::new(sweep, random, [1.0, 3.0]).unwrap()).matrix(),
+        &(a / 4.0 + b * 0.75),
+    );
 }
 
 struct Retry;

@@ -20,11 +20,18 @@ impl<R: Choices> Kernel<R> for Phases {
 }
 
 fn phases(leaving: [f64; 2]) -> KernelSampler<'static, [usize; 2]> {
-    KernelSampler::new(Phases(leaving), vec![[0, 0], [1, 0]]).watch("x", |&[phase, die]| phase as f64 + die as f64 / 1e4)
+    KernelSampler::new(Phases(leaving), vec![[0, 0], [1, 0]])
+        .watch("x", |&[phase, die]| phase as f64 + die as f64 / 1e4)
 }
 
 fn fixed(chains: usize, warmup: u64, sweeps: u64, thin: u64) -> Settings {
-    Settings { chains: Some(chains), warmup: Some(warmup), sweeps: Some(sweeps), thin, ..Settings::seeded(1) }
+    Settings {
+        chains: Some(chains),
+        warmup: Some(warmup),
+        sweeps: Some(sweeps),
+        thin,
+        ..Settings::seeded(1)
+    }
 }
 
 #[derive(Default)]
@@ -90,7 +97,10 @@ fn verdict(leaving: [f64; 2], settings: &Settings) -> Result<(), Doubt> {
 #[test]
 fn chains_stuck_in_their_phases_are_caught_however_many_there_are() {
     for chains in [2, 4, 64] {
-        assert!(matches!(verdict([0.0; 2], &fixed(chains, 100, 5000, 1)), Err(Doubt::Shortfall { .. })));
+        assert!(matches!(
+            verdict([0.0; 2], &fixed(chains, 100, 5000, 1)),
+            Err(Doubt::Shortfall { .. })
+        ));
     }
     assert_eq!(verdict([0.0; 2], &fixed(1, 100, 5000, 1)), Err(Doubt::Apart("x".into())));
     assert_eq!(verdict([0.2; 2], &fixed(1, 100, 50_000, 1)), Ok(()));
@@ -99,7 +109,10 @@ fn chains_stuck_in_their_phases_are_caught_however_many_there_are() {
 #[test]
 fn a_phase_left_slowly_in_the_warm_up_is_not_forgotten() {
     // After the warm-up every chain is in phase 0, and R-hat and ESS are perfect.
-    assert_eq!(verdict([0.0, 1e-4], &fixed(16, 200_000, 2000, 1)), Err(Doubt::SlowStart("x".into())));
+    assert_eq!(
+        verdict([0.0, 1e-4], &fixed(16, 200_000, 2000, 1)),
+        Err(Doubt::SlowStart("x".into()))
+    );
     assert_eq!(verdict([0.0, 0.5], &fixed(16, 200, 2000, 1)), Ok(()));
 }
 
@@ -111,7 +124,9 @@ fn many_short_chains_pass_by_nested_rhat() {
 
 #[test]
 fn constants_and_rare_events_prove_nothing() {
-    let dice = || KernelSampler::new(Phases([0.0; 2]), vec![[0, 0]]).watch("phase", |state| state[0] as f64);
+    let dice = || {
+        KernelSampler::new(Phases([0.0; 2]), vec![[0, 0]]).watch("phase", |state| state[0] as f64)
+    };
     let verdict = |sampler| run(&sampler, &fixed(4, 0, 2000, 1)).unwrap().report.verdict;
     assert_eq!(verdict(dice()), Err(Doubt::Frozen));
     assert_eq!(verdict(dice().watch("rare", |state| f64::from(state[1] == 0))), Err(Doubt::Frozen));
@@ -124,14 +139,21 @@ fn an_interrupted_run_never_passes() {
     struct StopAt(u64);
     impl Monitor for StopAt {
         fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
-            if progress.sweeps >= self.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if progress.sweeps >= self.0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         }
     }
     let endless = fixed(4, 100, u64::MAX, 1);
     let stopped = run_observed(&phases([0.2; 2]), &endless, |_| (), &mut StopAt(50_000)).unwrap();
     assert_eq!(stopped.report.verdict, Err(Doubt::Stopped));
     for settings in [endless, Settings::seeded(1)] {
-        assert!(verdict([0.0; 2], &Settings { max_time: Some(Duration::from_millis(20)), ..settings }).is_err());
+        assert!(
+            verdict([0.0; 2], &Settings { max_time: Some(Duration::from_millis(20)), ..settings })
+                .is_err()
+        );
     }
 }
 
@@ -142,4 +164,14 @@ fn unusable_settings_are_refused() {
     assert_eq!(error(fixed(1, 0, 10, 0)), RunError::Thin);
     assert_eq!(error(fixed(1, 0, 3, 4)), RunError::NoDraws { sweeps: 3, thin: 4 });
     assert!(matches!(error(Settings { ess: f64::NAN, ..Settings::seeded(1) }), RunError::Ess(_)));
+}
+
+#[test]
+fn a_long_run_counts_the_rare_events_that_thinning_would_lose() {
+    let sampler = KernelSampler::new(Phases([1e-4, 1.0]), vec![[0, 0]])
+        .watch("phase", |state| state[0] as f64);
+    let report = run(&sampler, &Settings::seeded(1)).unwrap().report;
+    let phase = report.estimate("phase").unwrap();
+    assert_eq!(report.verdict, Ok(()));
+    assert!((phase.mean - 1e-4).abs() < 5.0 * phase.mcse.unwrap());
 }

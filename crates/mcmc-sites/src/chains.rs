@@ -86,13 +86,18 @@ impl Chains<'_> {
     pub fn count(&self, value: Value) -> PhaseCounts {
         let sites = self.model.sites();
         let phases = sites.phases();
-        let mut found = PhaseCounts { counts: [[0; PACK_CHAINS]; PHASES + 1], phases, turns: [0; PACK_CHAINS] };
+        let mut found =
+            PhaseCounts { counts: [[0; PACK_CHAINS]; PHASES + 1], phases, turns: [0; PACK_CHAINS] };
         for phase in 0..phases {
             self.engine.count(value, phase..phase + 1, &mut found.counts[phase]);
         }
         self.engine.count(value, phases..usize::MAX, &mut found.counts[PHASES]);
         if let (Some(lattice), Some(shifts)) = (sites.lattice(), self.shifts()) {
-            found.turns.iter_mut().zip(shifts).for_each(|(turn, shift)| *turn = lattice.phase(shift) as u8);
+            found
+                .turns
+                .iter_mut()
+                .zip(shifts)
+                .for_each(|(turn, shift)| *turn = lattice.phase(shift) as u8);
         }
         found
     }
@@ -107,7 +112,9 @@ impl Chains<'_> {
         let sites = self.model.sites();
         let mut state = vec![0; sites.vertices()];
         self.engine.read(chain, &mut state);
-        if let (Some(lattice), Some(shift)) = (sites.lattice(), self.shifts().and_then(|mut all| all.nth(chain))) {
+        if let (Some(lattice), Some(shift)) =
+            (sites.lattice(), self.shifts().and_then(|mut all| all.nth(chain)))
+        {
             lattice.shift(&mut state, shift);
         }
         state
@@ -117,7 +124,8 @@ impl Chains<'_> {
     fn shifts(&self) -> Option<impl Iterator<Item = Point>> {
         let (mut rng, lattice) = (self.shifts.clone()?, self.model.sites().lattice()?);
         rng.set_word_pos(u128::from(self.sweeps) * SHIFT_WORDS);
-        let mut along = move |axis| if lattice.side(axis) == 1 { 0 } else { rng.index(lattice.side(axis)) };
+        let mut along =
+            move |axis| if lattice.side(axis) == 1 { 0 } else { rng.index(lattice.side(axis)) };
         Some((0..self.chains).map(move |_| [along(0), along(1), along(2)]))
     }
 }

@@ -41,9 +41,13 @@ impl Sites {
         let name = name.to_ascii_lowercase();
         let (family, sizes) = name.split_once(':').unwrap_or((&name, ""));
         let Some(form) = form_of(family) else {
-            return Err(SitesError::Shape(format!("no graph has that name; the forms are {}", FORMS.join(", "))));
+            return Err(SitesError::Shape(format!(
+                "no graph has that name; the forms are {}",
+                FORMS.join(", ")
+            )));
         };
-        let malformed = || SitesError::Shape(format!("write the size in whole numbers, as in {form}"));
+        let malformed =
+            || SitesError::Shape(format!("write the size in whole numbers, as in {form}"));
         let size = |text: &str| match text.trim().parse::<usize>() {
             Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Ok(usize::MAX),
             parsed => parsed.map_err(|_| malformed()),
@@ -54,8 +58,12 @@ impl Sites {
             _ => sizes.split('x').map(size).collect::<Result<_, _>>()?,
         };
         Ok(match (family, sizes.as_slice()) {
-            ("grid", [_, _] | [_, _, _]) | ("path", [_]) => Lattice::open(Tiling::Square, &sizes)?.into(),
-            ("torus", [_, _] | [_, _, _]) | ("cycle", [_]) => Lattice::periodic(Tiling::Square, &sizes)?.into(),
+            ("grid", [_, _] | [_, _, _]) | ("path", [_]) => {
+                Lattice::open(Tiling::Square, &sizes)?.into()
+            }
+            ("torus", [_, _] | [_, _, _]) | ("cycle", [_]) => {
+                Lattice::periodic(Tiling::Square, &sizes)?.into()
+            }
             ("king", [_, _]) => Lattice::open(Tiling::King, &sizes)?.into(),
             ("triangular", [_, _]) => Lattice::periodic(Tiling::Triangular, &sizes)?.into(),
             ("complete", &[n]) => rook(1, n)?.into(),
@@ -83,30 +91,41 @@ fn rook(rows: usize, columns: usize) -> Result<Graph, SitesError> {
     let cells = rows as f64 * columns as f64;
     Graph::ensure_room(cells, cells * (rows as f64 + columns as f64 - 2.0) / 2.0)?;
     let cells = rows * columns;
-    let later = |a: usize| (a + 1..(a / columns + 1) * columns).chain((a + columns..cells).step_by(columns));
+    let later = |a: usize| {
+        (a + 1..(a / columns + 1) * columns).chain((a + columns..cells).step_by(columns))
+    };
     Graph::from_edges(cells, (0..cells).flat_map(|a| later(a).map(move |b| (a, b))))
 }
 
 fn bipartite(left: usize, right: usize) -> Result<Graph, SitesError> {
     Graph::ensure_room(left as f64 + right as f64, left as f64 * right as f64)?;
-    Graph::from_edges(left + right, (0..left).flat_map(|a| (left..left + right).map(move |b| (a, b))))
+    Graph::from_edges(
+        left + right,
+        (0..left).flat_map(|a| (left..left + right).map(move |b| (a, b))),
+    )
 }
 
 fn hypercube(dimensions: usize) -> Result<Graph, SitesError> {
     let corners = (dimensions as f64).exp2();
     Graph::ensure_room(corners, corners * dimensions as f64 / 2.0)?;
-    let from = |a: usize| (0..dimensions).map(move |axis| (a, a | 1 << axis)).filter(|(a, b)| a != b);
+    let from =
+        |a: usize| (0..dimensions).map(move |axis| (a, a | 1 << axis)).filter(|(a, b)| a != b);
     Graph::from_edges(1 << dimensions, (0..1 << dimensions).flat_map(from))
 }
 
 fn petersen() -> Result<Graph, SitesError> {
-    Graph::from_edges(10, (0..5).flat_map(|i| [(i, (i + 1) % 5), (i, i + 5), (i + 5, (i + 2) % 5 + 5)]))
+    Graph::from_edges(
+        10,
+        (0..5).flat_map(|i| [(i, (i + 1) % 5), (i, i + 5), (i + 5, (i + 2) % 5 + 5)]),
+    )
 }
 
 fn regular(n: usize, degree: usize, seed: u64) -> Result<Graph, SitesError> {
     if degree >= n || n % 2 == 1 && degree % 2 == 1 {
         let need = "regular:N,D needs D below N, and N or D even";
-        return Err(SitesError::Shape(format!("no graph has {n} vertices of degree {degree}: {need}")));
+        return Err(SitesError::Shape(format!(
+            "no graph has {n} vertices of degree {degree}: {need}"
+        )));
     }
     Graph::ensure_room(n as f64, n as f64 * degree as f64 / 2.0)?;
     // A tile that no sampler reaches keeps the graph independent of a run with the same seed.
@@ -128,7 +147,8 @@ fn regular(n: usize, degree: usize, seed: u64) -> Result<Graph, SitesError> {
 /// Steger and Wormald's method: join random pairs of half-edges that make no loop or repeat.
 /// It is uniform in the limit of many vertices. `None` if the last few cannot be joined.
 fn pair_at_random(n: usize, degree: usize, rng: &mut impl Choices) -> Option<HashSet<(u32, u32)>> {
-    let mut loose: Vec<u32> = (0..n as u32).flat_map(|vertex| std::iter::repeat_n(vertex, degree)).collect();
+    let mut loose: Vec<u32> =
+        (0..n as u32).flat_map(|vertex| std::iter::repeat_n(vertex, degree)).collect();
     let mut edges = HashSet::with_capacity(loose.len() / 2);
     let mut misses = 0;
     while !loose.is_empty() {

@@ -18,7 +18,10 @@ impl Graph {
     ///
     /// # Errors
     /// Fails on a loop, a vertex out of range, no vertices, or a size past [`MAX_GRAPH_SIZE`] or memory.
-    pub fn from_edges(vertices: usize, edges: impl Iterator<Item = (usize, usize)> + Clone) -> Result<Self, SitesError> {
+    pub fn from_edges(
+        vertices: usize,
+        edges: impl Iterator<Item = (usize, usize)> + Clone,
+    ) -> Result<Self, SitesError> {
         if vertices == 0 {
             return Err(SitesError::Empty);
         }
@@ -89,7 +92,8 @@ impl Graph {
 
     /// Each edge once, smaller end first, in increasing order.
     pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
-        let from = |a| self.neighbors(a).iter().map(move |&b| (a, b as usize)).filter(|(a, b)| a < b);
+        let from =
+            |a| self.neighbors(a).iter().map(move |&b| (a, b as usize)).filter(|(a, b)| a < b);
         (0..self.vertices()).flat_map(from)
     }
 
@@ -138,7 +142,8 @@ impl Graph {
                         class => last_barred_for[class as usize] = vertex,
                     }
                 }
-                classes[vertex as usize] = last_barred_for.iter().take_while(|&&last| last == vertex).count() as u32;
+                classes[vertex as usize] =
+                    last_barred_for.iter().take_while(|&&last| last == vertex).count() as u32;
             }
         }
         classes

@@ -37,7 +37,9 @@ impl Lattice {
     pub fn open(tiling: Tiling, sides: &[usize]) -> Result<Self, SitesError> {
         match (tiling, sides.len()) {
             (Tiling::Square, 1..=3) | (_, 2) => {}
-            (Tiling::Square, _) => return Err(SitesError::Shape("a square lattice has one to three sides".into())),
+            (Tiling::Square, _) => {
+                return Err(SitesError::Shape("a square lattice has one to three sides".into()));
+            }
             _ => return Err(SitesError::Shape("this lattice has two sides".into())),
         }
         if sides.contains(&0) {
@@ -56,7 +58,9 @@ impl Lattice {
     pub fn periodic(tiling: Tiling, sides: &[usize]) -> Result<Self, SitesError> {
         let open = Self::open(tiling, sides)?;
         if tiling != Tiling::Square && sides.iter().any(|&side| side < 3) {
-            return Err(SitesError::Shape("the sides of this periodic lattice must be at least 3".into()));
+            return Err(SitesError::Shape(
+                "the sides of this periodic lattice must be at least 3".into(),
+            ));
         }
         Ok(Self { periodic: true, ..open })
     }
@@ -82,20 +86,36 @@ impl Lattice {
     }
 
     pub(crate) fn edge_count(&self) -> usize {
-        let movers = |axis: usize, step: i8| self.sides[axis] - usize::from(step != 0 && !self.wraps(axis));
-        self.steps().iter().map(|step| (0..3).map(|axis| movers(axis, step[axis])).product::<usize>()).sum::<usize>() / 2
+        let movers =
+            |axis: usize, step: i8| self.sides[axis] - usize::from(step != 0 && !self.wraps(axis));
+        self.steps()
+            .iter()
+            .map(|step| (0..3).map(|axis| movers(axis, step[axis])).product::<usize>())
+            .sum::<usize>()
+            / 2
     }
 
     pub(crate) fn max_degree(&self) -> usize {
-        let candidates = [[1, 1, 1], [1, 0, 0], [0, 1, 0]].map(|at: Point| std::array::from_fn(|axis| at[axis] % self.sides[axis]));
+        let candidates = [[1, 1, 1], [1, 0, 0], [0, 1, 0]]
+            .map(|at: Point| std::array::from_fn(|axis| at[axis] % self.sides[axis]));
         candidates.into_iter().map(|at| self.neighbors(at).count()).max().unwrap_or(0)
     }
 
     pub(crate) fn steps(&self) -> &'static [[i8; 3]] {
-        const PLANE: [[i8; 3]; 8] =
-            [[-1, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0], [-1, -1, 0], [1, 1, 0], [-1, 1, 0], [1, -1, 0]];
+        const PLANE: [[i8; 3]; 8] = [
+            [-1, 0, 0],
+            [1, 0, 0],
+            [0, -1, 0],
+            [0, 1, 0],
+            [-1, -1, 0],
+            [1, 1, 0],
+            [-1, 1, 0],
+            [1, -1, 0],
+        ];
         match self.tiling {
-            Tiling::Square => &[[-1, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0], [0, 0, -1], [0, 0, 1]],
+            Tiling::Square => {
+                &[[-1, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0], [0, 0, -1], [0, 0, 1]]
+            }
             Tiling::Triangular => &PLANE[..6],
             Tiling::King => &PLANE,
         }
@@ -117,7 +137,9 @@ impl Lattice {
 
     fn neighbors(&self, at: Point) -> impl Iterator<Item = usize> + Clone {
         let moved = move |axis: usize, step: &[i8; 3]| self.moved(axis, at[axis], step[axis]);
-        self.steps().iter().filter_map(move |step| Some(self.vertex([moved(0, step)?, moved(1, step)?, moved(2, step)?])))
+        self.steps().iter().filter_map(move |step| {
+            Some(self.vertex([moved(0, step)?, moved(1, step)?, moved(2, step)?]))
+        })
     }
 
     pub(crate) fn vertex(&self, [x, y, z]: Point) -> usize {
@@ -161,7 +183,9 @@ impl Lattice {
 
     /// The sublattice, with further classes for the points on each set of seams.
     pub(crate) fn class(&self, at: Point) -> usize {
-        let on_seam = |axis: usize| usize::from(self.has_seam(axis) && at[axis] + 1 == self.sides[axis]) << axis;
+        let on_seam = |axis: usize| {
+            usize::from(self.has_seam(axis) && at[axis] + 1 == self.sides[axis]) << axis
+        };
         self.phase(at) + self.phases() * (0..3).map(on_seam).sum::<usize>()
     }
 

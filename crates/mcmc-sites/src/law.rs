@@ -47,16 +47,29 @@ impl<'a, L: Law + ?Sized> Field<'a, L> {
     /// # Errors
     /// Fails past [`MAX_AUDIT_SITES`] sites or [`MAX_AUDIT_STATES`] states.
     pub fn states(law: &'a L) -> Result<Vec<Vec<Value>>, SitesError> {
-        ensure_at_most(law.sites().vertices() as f64, MAX_AUDIT_SITES as u64, "vertices for an audit")?;
+        ensure_at_most(
+            law.sites().vertices() as f64,
+            MAX_AUDIT_SITES as u64,
+            "vertices for an audit",
+        )?;
         let mut states = Vec::new();
         Self::new(law)?.extend(&mut Vec::new(), &mut states, &mut 0)?;
         Ok(states)
     }
 
-    fn extend(&self, prefix: &mut Vec<Value>, states: &mut Vec<Vec<Value>>, tries: &mut u64) -> Result<(), SitesError> {
+    fn extend(
+        &self,
+        prefix: &mut Vec<Value>,
+        states: &mut Vec<Vec<Value>>,
+        tries: &mut u64,
+    ) -> Result<(), SitesError> {
         if prefix.len() == self.graph.vertices() {
             states.push(prefix.clone());
-            return if states.len() > MAX_AUDIT_STATES { Err(AuditError::TooManyStates.into()) } else { Ok(()) };
+            return if states.len() > MAX_AUDIT_STATES {
+                Err(AuditError::TooManyStates.into())
+            } else {
+                Ok(())
+            };
         }
         for value in 0..self.law.values() as Value {
             *tries += 1;
@@ -72,8 +85,14 @@ impl<'a, L: Law + ?Sized> Field<'a, L> {
 
     /// The weight of a value and of its edges to the sites that `prefix` covers.
     fn log_weight_given(&self, prefix: &[Value], site: usize, value: Value) -> f64 {
-        let known = self.graph.neighbors(site).iter().map(|&other| other as usize).take_while(|&other| other < prefix.len());
-        let edges = known.map(|other| self.law.edge_log_weight([site, other], [value, prefix[other]]));
+        let known = self
+            .graph
+            .neighbors(site)
+            .iter()
+            .map(|&other| other as usize)
+            .take_while(|&other| other < prefix.len());
+        let edges =
+            known.map(|other| self.law.edge_log_weight([site, other], [value, prefix[other]]));
         self.law.site_log_weight(site, value) + edges.sum::<f64>()
     }
 }
@@ -82,7 +101,11 @@ impl<L: Law + ?Sized> Target for Field<'_, L> {
     type State = Vec<Value>;
 
     fn log_weight(&self, state: &Vec<Value>) -> f64 {
-        state.iter().enumerate().map(|(site, &value)| self.log_weight_given(&state[..site], site, value)).sum()
+        state
+            .iter()
+            .enumerate()
+            .map(|(site, &value)| self.log_weight_given(&state[..site], site, value))
+            .sum()
     }
 }
 

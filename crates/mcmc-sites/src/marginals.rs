@@ -23,11 +23,18 @@ impl Tally {
     /// The share of draws in which each site of one chain had `value`.
     fn shares(&self, pack: &Chains<'_>, chain: usize, value: usize, shares: &mut [f64]) {
         let mut by_site = vec![0; shares.len()];
-        let (tallies, sign) = if value == 0 { (&self.counts[..], -1.0) } else { (&self.counts[value - 1..value], 1.0) };
+        let (tallies, sign) = if value == 0 {
+            (&self.counts[..], -1.0)
+        } else {
+            (&self.counts[value - 1..value], 1.0)
+        };
         shares.fill(if value == 0 { self.draws.into() } else { 0.0 });
         for tally in tallies {
             pack.engine.read_tally(chain, tally, &mut by_site);
-            shares.iter_mut().zip(&by_site).for_each(|(share, &count)| *share += sign * f64::from(count));
+            shares
+                .iter_mut()
+                .zip(&by_site)
+                .for_each(|(share, &count)| *share += sign * f64::from(count));
         }
         if pack.shifts.is_some() {
             // A uniform shift takes every site to every other, so it can be averaged over exactly.
@@ -42,7 +49,9 @@ impl Observer<Chains<'_>> for Tally {
         // Should the counters ever fill, the draws so far are a sample all the same.
         if self.draws < u32::MAX {
             self.draws += 1;
-            (1..).zip(&mut self.counts).for_each(|(value, counts)| pack.engine.tally(value, counts));
+            (1..)
+                .zip(&mut self.counts)
+                .for_each(|(value, counts)| pack.engine.tally(value, counts));
         }
     }
 }
@@ -71,7 +80,9 @@ impl Marginals {
         packs: impl Iterator<Item = (&'p Chains<'a>, &'p Tally)>,
         starts: usize,
     ) -> Self {
-        let chains: Vec<_> = packs.flat_map(|(pack, tally)| (0..pack.chains).map(move |chain| (pack, tally, chain))).collect();
+        let chains: Vec<_> = packs
+            .flat_map(|(pack, tally)| (0..pack.chains).map(move |chain| (pack, tally, chain)))
+            .collect();
         let (sites, groups) = (model.sites().vertices(), starts.min(chains.len()));
         let (mut shares, mut disputed) = (vec![0.0; sites], vec![false; sites]);
         let of_value = |value| {
@@ -95,7 +106,11 @@ impl Marginals {
             overall
         };
         let moments = (0..model.values()).map(of_value).collect();
-        Self { moments, chains: chains.len(), disputed: disputed.into_iter().filter(|&site| site).count() }
+        Self {
+            moments,
+            chains: chains.len(),
+            disputed: disputed.into_iter().filter(|&site| site).count(),
+        }
     }
 
     /// The probability that `site` has `value`.
@@ -104,15 +119,21 @@ impl Marginals {
     /// If either is out of range.
     #[must_use]
     pub fn get(&self, site: usize, value: Value) -> Marginal {
-        let ((probability, squares), chains) = (self.moments[value as usize][site], self.chains as f64);
-        Marginal { probability, mcse: (self.chains > 1).then(|| (squares / chains / (chains - 1.0)).sqrt()) }
+        let ((probability, squares), chains) =
+            (self.moments[value as usize][site], self.chains as f64);
+        Marginal {
+            probability,
+            mcse: (self.chains > 1).then(|| (squares / chains / (chains - 1.0)).sqrt()),
+        }
     }
 
     /// A small stuck part of a large graph hardly moves a global quantity, but it shows here.
     pub(crate) fn verdict(&self) -> Result<(), Doubt> {
         match self.disputed {
             0 => Ok(()),
-            sites => Err(Doubt::Sampler(format!("chains from different starts disagree on the marginals of {sites} vertices"))),
+            sites => Err(Doubt::Sampler(format!(
+                "chains from different starts disagree on the marginals of {sites} vertices"
+            ))),
         }
     }
 }

@@ -15,8 +15,15 @@ pub struct NodeIds<N>(Table<N>);
 #[derive(Clone, Debug)]
 enum Table<N> {
     /// Ids are the site numbers, so a huge lattice needs no table.
-    Numbers { sites: usize, id: fn(usize) -> N, site: fn(N) -> usize },
-    Listed { ids: Vec<N>, sites: HashMap<N, usize> },
+    Numbers {
+        sites: usize,
+        id: fn(usize) -> N,
+        site: fn(N) -> usize,
+    },
+    Listed {
+        ids: Vec<N>,
+        sites: HashMap<N, usize>,
+    },
 }
 
 impl NodeIds<usize> {
@@ -65,7 +72,13 @@ impl Sites {
     {
         let ids: Vec<G::NodeId> = graph.node_identifiers().collect();
         let sites: HashMap<G::NodeId, usize> = ids.iter().copied().zip(0..).collect();
-        let edges: Vec<_> = graph.edge_references().map(|edge| (sites[&edge.source()], sites[&edge.target()])).collect();
-        Ok((Graph::from_edges(ids.len(), edges.iter().copied())?.into(), NodeIds(Table::Listed { ids, sites })))
+        let edges: Vec<_> = graph
+            .edge_references()
+            .map(|edge| (sites[&edge.source()], sites[&edge.target()]))
+            .collect();
+        Ok((
+            Graph::from_edges(ids.len(), edges.iter().copied())?.into(),
+            NodeIds(Table::Listed { ids, sites }),
+        ))
     }
 }

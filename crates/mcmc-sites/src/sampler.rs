@@ -13,7 +13,9 @@ use crate::chains::{Engine, PACK_CHAINS};
 use crate::marginals::Tally;
 use crate::packed::{Layout, Packed, PackedRule};
 use crate::scalar::{Scalar, Sweep};
-use crate::{Chains, Coin, Law, Marginals, OneLane, Rule, Sampled, Scan, Sites, SitesError, ensure_memory};
+use crate::{
+    Chains, Coin, Law, Marginals, OneLane, Rule, Sampled, Scan, Sites, SitesError, ensure_memory,
+};
 
 /// A lattice packs its sites into lanes once it has this many for each chain. Below that, its
 /// lines are too short, and chains fill the lanes better.
@@ -81,9 +83,18 @@ impl<'a> SiteSampler<'a> {
     ///
     /// # Errors
     /// Fails if a lattice has to be listed, and is too large.
-    pub fn with_rule(model: &'a dyn Model, rule: impl Rule + 'a, scan: Scan) -> Result<Self, SitesError> {
+    pub fn with_rule(
+        model: &'a dyn Model,
+        rule: impl Rule + 'a,
+        scan: Scan,
+    ) -> Result<Self, SitesError> {
         match scan {
-            Scan::Auto => Ok(Self { model, moves: Moves::Packed(Arc::new(rule)), shifts: false, marginals: false }),
+            Scan::Auto => Ok(Self {
+                model,
+                moves: Moves::Packed(Arc::new(rule)),
+                shifts: false,
+                marginals: false,
+            }),
             _ => Ok(Self::with_kernel(model, OneLane::new(model, rule)?, scan)),
         }
     }
@@ -104,7 +115,10 @@ impl<'a> SiteSampler<'a> {
     /// its sides, each sweep then ends with a uniform shift, which swaps ordered phases.
     #[must_use]
     pub fn with_shifts(self) -> Self {
-        Self { shifts: self.model.sites().lattice().is_some_and(|lattice| lattice.can_shift()), ..self }
+        Self {
+            shifts: self.model.sites().lattice().is_some_and(|lattice| lattice.can_shift()),
+            ..self
+        }
     }
 
     /// Also estimates the law of every single site.
@@ -131,22 +145,39 @@ impl<'a> SiteSampler<'a> {
     ///
     /// # Errors
     /// As [`SiteSampler::run`].
-    pub fn run_monitored(&self, settings: &Settings, monitor: &mut dyn Monitor) -> Result<Sampled<'a>, SitesError> {
+    pub fn run_monitored(
+        &self,
+        settings: &Settings,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Sampled<'a>, SitesError> {
         settings.check()?;
         let sites = self.model.sites();
-        let few = matches!(self.moves, Moves::Scalar(_)) || self.can_pack_sites() && sites.vertices() >= FEW_CHAINS_FROM;
+        let few = matches!(self.moves, Moves::Scalar(_))
+            || self.can_pack_sites() && sites.vertices() >= FEW_CHAINS_FROM;
         let chains = settings.chains.unwrap_or(if few { 4 } else { PACK_CHAINS });
         let sites_as_lanes = self.can_pack_sites() && sites.vertices() / SITES_PER_CHAIN >= chains;
         ensure_memory(self.bytes(chains, sites_as_lanes))?;
         if !sites_as_lanes {
             sites.graph()?;
         }
-        let plan = Plan { sampler: self, chains, sites_as_lanes, starts: self.model.starts(), layouts: RefCell::default() };
-        let run = run_observed(&plan, settings, |pack| self.marginals.then(|| Tally::new(pack)), monitor)?;
+        let plan = Plan {
+            sampler: self,
+            chains,
+            sites_as_lanes,
+            starts: self.model.starts(),
+            layouts: RefCell::default(),
+        };
+        let run = run_observed(
+            &plan,
+            settings,
+            |pack| self.marginals.then(|| Tally::new(pack)),
+            monitor,
+        )?;
         let mut sampled = Sampled { report: run.report, marginals: None, packs: run.packs };
         if self.marginals {
             let tallies = run.observers.iter().flatten();
-            let marginals = Marginals::new(self.model, sampled.packs.iter().zip(tallies), plan.starts.len());
+            let marginals =
+                Marginals::new(self.model, sampled.packs.iter().zip(tallies), plan.starts.len());
             sampled.report.verdict = sampled.report.verdict.and(marginals.verdict());
             sampled.marginals = Some(marginals);
         }
@@ -154,7 +185,8 @@ impl<'a> SiteSampler<'a> {
     }
 
     fn can_pack_sites(&self) -> bool {
-        let uniform = |rule: &dyn PackedRule| rule.coins().iter().all(|coin| matches!(coin, Coin::Same(_)));
+        let uniform =
+            |rule: &dyn PackedRule| rule.coins().iter().all(|coin| matches!(coin, Coin::Same(_)));
         self.model.sites().lattice().is_some()
             && self.model.pinned().is_none()
             && matches!(&self.moves, Moves::Packed(rule) if uniform(&**rule))
@@ -169,8 +201,10 @@ impl<'a> SiteSampler<'a> {
             Moves::Packed(rule) => (chains.next_multiple_of(8) as f64, 2.0 * rule.planes() as f64),
             Moves::Scalar(_) => (chains as f64, 32.0),
         };
-        let lists = if sites_as_lanes { 0.0 } else { 32.0 * vertices + 16.0 * sites.edges() as f64 };
-        let marginals = if self.marginals { 4.0 * lanes * (values - 1.0) + 16.0 * values + 64.0 } else { 0.0 };
+        let lists =
+            if sites_as_lanes { 0.0 } else { 32.0 * vertices + 16.0 * sites.edges() as f64 };
+        let marginals =
+            if self.marginals { 4.0 * lanes * (values - 1.0) + 16.0 * values + 64.0 } else { 0.0 };
         lists + vertices * (lanes * bits / 8.0 + marginals)
     }
 }
@@ -192,20 +226,33 @@ impl<'a> Plan<'_, 'a> {
             Moves::Scalar(sweep) => {
                 let start = &self.starts[chains.start % self.starts.len()];
                 let state = (0..sites.vertices()).map(|site| start.value(sites, site)).collect();
-                Box::new(Scalar { sweep: Arc::clone(sweep), state, rng: streams.tile(chains.start, 1) })
+                Box::new(Scalar {
+                    sweep: Arc::clone(sweep),
+                    state,
+                    rng: streams.tile(chains.start, 1),
+                })
             }
             Moves::Packed(rule) => {
                 let mut layouts = self.layouts.borrow_mut();
                 let layout = layouts.entry(chains.len()).or_insert_with(|| {
                     Arc::new(match sites.lattice().filter(|_| self.sites_as_lanes) {
-                        Some(lattice) => Layout::sites_as_lanes(lattice, sites.classes(), rule.planes()),
+                        Some(lattice) => {
+                            Layout::sites_as_lanes(lattice, sites.classes(), rule.planes())
+                        }
                         None => Layout::chains_as_lanes(model, &**rule, chains.len()),
                     })
                 });
-                let mut packed = Packed::new(Arc::clone(rule), Arc::clone(layout), |tile| streams.tile(chains.start, 1 + tile));
+                let mut packed = Packed::new(Arc::clone(rule), Arc::clone(layout), |tile| {
+                    streams.tile(chains.start, 1 + tile)
+                });
                 for (number, start) in self.starts.iter().enumerate() {
-                    let members = chains.clone().filter(|chain| chain % self.starts.len() == number);
-                    packed.start(members.fold(0, |mask, chain| mask | 1 << (chain - chains.start)), start, sites);
+                    let members =
+                        chains.clone().filter(|chain| chain % self.starts.len() == number);
+                    packed.start(
+                        members.fold(0, |mask, chain| mask | 1 << (chain - chains.start)),
+                        start,
+                        sites,
+                    );
                 }
                 Box::new(packed)
             }

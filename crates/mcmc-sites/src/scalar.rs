@@ -18,7 +18,11 @@ pub(crate) struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     /// A sweep is `steps` steps of `kernel`.
-    pub(crate) fn new(kernel: Box<dyn Kernel<Stream, State = Vec<Value>> + Send + Sync + 'a>, steps: usize, sites: &Sites) -> Self {
+    pub(crate) fn new(
+        kernel: Box<dyn Kernel<Stream, State = Vec<Value>> + Send + Sync + 'a>,
+        steps: usize,
+        sites: &Sites,
+    ) -> Self {
         let mut by_class = vec![Vec::new(); sites.classes()];
         (0..sites.vertices()).for_each(|site| by_class[sites.class_of(site)].push(site as u32));
         Self { kernel, steps, by_class }
@@ -33,12 +37,16 @@ pub(crate) struct Scalar<'a> {
 
 impl Engine for Scalar<'_> {
     fn sweep(&mut self) -> Result<(), Fault> {
-        (0..self.sweep.steps).try_for_each(|_| self.sweep.kernel.step(&mut self.state, &mut self.rng))
+        (0..self.sweep.steps)
+            .try_for_each(|_| self.sweep.kernel.step(&mut self.state, &mut self.rng))
     }
 
     fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]) {
         for class in self.sweep.by_class.iter().take(classes.end).skip(classes.start) {
-            counts[0] += class.iter().map(|&site| u64::from(self.state[site as usize] == value)).sum::<u64>();
+            counts[0] += class
+                .iter()
+                .map(|&site| u64::from(self.state[site as usize] == value))
+                .sum::<u64>();
         }
     }
 
@@ -51,7 +59,10 @@ impl Engine for Scalar<'_> {
     }
 
     fn tally(&self, value: Value, tally: &mut [u32]) {
-        tally.iter_mut().zip(&self.state).for_each(|(count, &found)| *count += u32::from(found == value));
+        tally
+            .iter_mut()
+            .zip(&self.state)
+            .for_each(|(count, &found)| *count += u32::from(found == value));
     }
 
     fn read_tally(&self, _: usize, tally: &[u32], by_site: &mut [u32]) {

@@ -18,7 +18,11 @@ pub enum Scan {
 
 impl Scan {
     /// The kernel whose step is one site for a random scan, and otherwise one sweep.
-    pub(crate) fn kernel<'a, R, K>(self, kernel: K, sites: &Sites) -> Box<dyn Kernel<R, State = K::State> + Send + Sync + 'a>
+    pub(crate) fn kernel<'a, R, K>(
+        self,
+        kernel: K,
+        sites: &Sites,
+    ) -> Box<dyn Kernel<R, State = K::State> + Send + Sync + 'a>
     where
         R: mcmc_kernels::Choices,
         K: SiteKernel<R> + Send + Sync + 'a,

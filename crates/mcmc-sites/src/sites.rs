@@ -69,7 +69,9 @@ impl Sites {
     /// Fails if a lattice is too large to list.
     pub fn graph(&self) -> Result<&Graph, SitesError> {
         match &*self.0 {
-            Kind::Lattice { lattice, listed } => listed.get_or_init(|| lattice.graph()).as_ref().map_err(Clone::clone),
+            Kind::Lattice { lattice, listed } => {
+                listed.get_or_init(|| lattice.graph()).as_ref().map_err(Clone::clone)
+            }
             Kind::Graph { graph, .. } => Ok(graph),
         }
     }
@@ -82,7 +84,9 @@ impl Sites {
     pub fn class_of(&self, site: usize) -> usize {
         match &*self.0 {
             Kind::Lattice { lattice, .. } => lattice.class(lattice.point(site)),
-            Kind::Graph { graph, classes } => classes.get_or_init(|| counted(graph.classes())).0[site] as usize,
+            Kind::Graph { graph, classes } => {
+                classes.get_or_init(|| counted(graph.classes())).0[site] as usize
+            }
         }
     }
 
@@ -91,7 +95,10 @@ impl Sites {
     pub fn classes(&self) -> usize {
         match &*self.0 {
             Kind::Lattice { lattice, .. } => {
-                lattice.phases() * (1 + (0..3).map(|axis| usize::from(lattice.has_seam(axis)) << axis).sum::<usize>())
+                lattice.phases()
+                    * (1 + (0..3)
+                        .map(|axis| usize::from(lattice.has_seam(axis)) << axis)
+                        .sum::<usize>())
             }
             Kind::Graph { graph, classes } => classes.get_or_init(|| counted(graph.classes())).1,
         }

@@ -70,7 +70,10 @@ impl<N: Copy + Debug + Eq + Hash> HardCore<N> {
     pub fn pin(&mut self, node: N, occupied: bool) -> Result<(), HardCoreError> {
         let (site, vertices) = (self.ids.site(node)?, self.sites.graph()?.vertices());
         if let Some(other) = self.occupied_neighbor(site).filter(|_| occupied) {
-            return Err(HardCoreError::AdjacentPins(format!("{:?}", self.ids.id(other)), format!("{node:?}")));
+            return Err(HardCoreError::AdjacentPins(
+                format!("{:?}", self.ids.id(other)),
+                format!("{node:?}"),
+            ));
         }
         self.pinned.resize(vertices, false);
         self.pinned_occupied.resize(vertices, false);
@@ -81,7 +84,14 @@ impl<N: Copy + Debug + Eq + Hash> HardCore<N> {
 
 impl<N> HardCore<N> {
     fn with_ids(ids: NodeIds<N>, sites: Sites, fugacity: Fugacity) -> Self {
-        Self { sites, ids, fugacity, fugacities: Vec::new(), pinned: Vec::new(), pinned_occupied: Vec::new() }
+        Self {
+            sites,
+            ids,
+            fugacity,
+            fugacities: Vec::new(),
+            pinned: Vec::new(),
+            pinned_occupied: Vec::new(),
+        }
     }
 
     pub(crate) fn lambda(&self, site: usize) -> f64 {
@@ -146,7 +156,8 @@ impl<N: Sync> Model for HardCore<N> {
         let (occupied, vertices) = (chains.count(1), self.sites.vertices() as f64);
         for (chain, draw) in draws.as_chunks_mut().0.iter_mut().enumerate() {
             let imbalance = occupied.in_phase(chain, 0) as i64 - occupied.in_phase(chain, 1) as i64;
-            *draw = [occupied.total(chain) as i64, imbalance, occupied.spread(chain) as i64].map(|count| count as f64 / vertices);
+            *draw = [occupied.total(chain) as i64, imbalance, occupied.spread(chain) as i64]
+                .map(|count| count as f64 / vertices);
         }
     }
 
@@ -159,10 +170,16 @@ impl<N: Sync> Model for HardCore<N> {
             if self.pinned.is_empty() {
                 return Start::ByClass((0..classes).map(|class| full(class).into()).collect());
             }
-            let occupied = |site| self.pinned_occupied[site] || self.is_free(site) && full(self.sites.class_of(site));
+            let occupied = |site| {
+                self.pinned_occupied[site] || self.is_free(site) && full(self.sites.class_of(site))
+            };
             Start::BySite((0..self.pinned.len()).map(|site| occupied(site).into()).collect())
         };
-        (0..(phases + usize::from(classes > phases || self.sites.lattice().is_none() && phases > 2)).min(4)).map(start).collect()
+        (0..(phases
+            + usize::from(classes > phases || self.sites.lattice().is_none() && phases > 2))
+        .min(4))
+            .map(start)
+            .collect()
     }
 
     fn pinned(&self) -> Option<&[bool]> {

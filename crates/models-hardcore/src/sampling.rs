@@ -30,7 +30,11 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
     pub fn sample(&self, settings: &Settings) -> Result<Samples<'_, N>, HardCoreError> {
         let sampled = self.sampler(Update::Auto, Scan::Auto)?.run(settings)?;
         sampled.report.verdict.clone()?;
-        Ok(Samples { report: sampled.report.clone(), states: sampled.into_states()?, ids: &self.ids })
+        Ok(Samples {
+            report: sampled.report.clone(),
+            states: sampled.into_states()?,
+            ids: &self.ids,
+        })
     }
 
     /// The probability that each node is occupied, in the graph's order.
@@ -41,7 +45,9 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
         let sampled = self.sampler(Update::Auto, Scan::Auto)?.with_marginals().run(settings)?;
         sampled.report.verdict?;
         let marginals = sampled.marginals.expect("they were asked for");
-        Ok((0..self.sites().vertices()).map(|site| (self.ids.id(site), marginals.get(site, 1))).collect())
+        Ok((0..self.sites().vertices())
+            .map(|site| (self.ids.id(site), marginals.get(site, 1)))
+            .collect())
     }
 
     /// A sampler with the chosen moves. Its results are by site number; see [`HardCore::node_ids`].
@@ -53,7 +59,11 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
             self.check_metropolis(scan)?;
         }
         let sampler = SiteSampler::with_rule(self, self.rule(update, scan), scan)?;
-        Ok(if update == Update::Auto && self.is_homogeneous() { sampler.with_shifts() } else { sampler })
+        Ok(if update == Update::Auto && self.is_homogeneous() {
+            sampler.with_shifts()
+        } else {
+            sampler
+        })
     }
 
     /// The exact matrix of the rule that [`HardCore::sampler`] runs, checked against the law.
@@ -87,9 +97,11 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
             Scan::Systematic if sites.any(certain) => Err(HardCoreError::Reducible(
                 "at λ = 1 Metropolis accepts every allowed flip, so a sweep in fixed order is deterministic",
             )),
-            Scan::Random if sites.all(|site| certain(site) && alone(site)) => Err(HardCoreError::Reducible(
-                "at λ = 1 and with no edges every Metropolis step flips a vertex, so the chain has period 2",
-            )),
+            Scan::Random if sites.all(|site| certain(site) && alone(site)) => {
+                Err(HardCoreError::Reducible(
+                    "at λ = 1 and with no edges every Metropolis step flips a vertex, so the chain has period 2",
+                ))
+            }
             _ => Ok(()),
         }
     }
@@ -115,6 +127,11 @@ impl<N: Copy + Debug + Eq + Hash> Iterator for Samples<'_, N> {
 
     fn next(&mut self) -> Option<Vec<N>> {
         let state = self.states.next()?.expect("a rule cannot fault");
-        Some((0..state.len()).filter(|&site| state[site] == 1).map(|site| self.ids.id(site)).collect())
+        Some(
+            (0..state.len())
+                .filter(|&site| state[site] == 1)
+                .map(|site| self.ids.id(site))
+                .collect(),
+        )
     }
 }

@@ -31,7 +31,8 @@ fn law(model: &HardCore) -> Vec<(Vec<u32>, f64)> {
 fn fits(counts: &HashMap<Vec<u32>, f64>, law: &[(Vec<u32>, f64)]) -> bool {
     let total: f64 = counts.values().sum();
     let count = |state| counts.get(state).copied().unwrap_or(0.0);
-    let statistic: f64 = law.iter().map(|(state, p)| (count(state) - total * p).powi(2) / (total * p)).sum();
+    let statistic: f64 =
+        law.iter().map(|(state, p)| (count(state) - total * p).powi(2) / (total * p)).sum();
     law.iter().map(|(state, _)| count(state)).sum::<f64>() == total
         && ChiSquared::new(law.len() as f64 - 1.0).unwrap().sf(statistic) > 1e-6
 }
@@ -54,8 +55,13 @@ fn uneven(lambda: f64) -> HardCore {
 #[test]
 fn chains_as_lanes_and_single_lanes_sample_the_enumerated_law() {
     type Make = fn(f64) -> HardCore;
-    let makers: [Make; 5] =
-        [|l| model("petersen", l), |l| model("cycle:6", l), |l| model("torus:3x3", l), |l| model("triangular:3x3", l), uneven];
+    let makers: [Make; 5] = [
+        |l| model("petersen", l),
+        |l| model("cycle:6", l),
+        |l| model("torus:3x3", l),
+        |l| model("triangular:3x3", l),
+        uneven,
+    ];
     let methods = [
         (Update::Auto, Scan::Auto, 64, 1.0),
         (Update::Gibbs, Scan::Auto, 5, 2.5),
@@ -66,7 +72,8 @@ fn chains_as_lanes_and_single_lanes_sample_the_enumerated_law() {
     ];
     makers.par_iter().for_each(|make| {
         for (update, scan, chains, lambda) in methods {
-            let (model, settings) = (make(lambda), Settings { chains: Some(chains), ..Settings::seeded(1) });
+            let (model, settings) =
+                (make(lambda), Settings { chains: Some(chains), ..Settings::seeded(1) });
             let sampled = model.sampler(update, scan).unwrap().run(&settings).unwrap();
             assert_eq!(sampled.report.verdict, Ok(()));
             let counts = tally(sampled.into_states().unwrap().map(Result::unwrap));
@@ -80,18 +87,43 @@ fn chains_as_lanes_and_single_lanes_sample_the_enumerated_law() {
 fn sites_as_lanes_sample_the_enumerated_law() {
     // Lattices large enough to be packed have too many states to list. But given that a window's
     // border is empty, the window has the law of a small grid, wherever it lies.
-    let cases = [("torus:33x31", 2.5, Update::Auto), ("torus:32x30", 1.0, Update::Auto), ("grid:30x33", 1.0, Update::Metropolis)];
+    let cases = [
+        ("torus:33x31", 2.5, Update::Auto),
+        ("torus:32x30", 1.0, Update::Auto),
+        ("grid:30x33", 1.0, Update::Metropolis),
+    ];
     cases.par_iter().for_each(|&(name, lambda, update)| {
         let lattice = model(name, lambda);
         let columns: usize = name.rsplit('x').next().unwrap().parse().unwrap();
         let settings = Settings { chains: Some(2), sweeps: Some(500), ..Settings::seeded(1) };
-        let states = lattice.sampler(update, Scan::Auto).unwrap().run(&settings).unwrap().into_states().unwrap();
+        let states = lattice
+            .sampler(update, Scan::Auto)
+            .unwrap()
+            .run(&settings)
+            .unwrap()
+            .into_states()
+            .unwrap();
         let windows = states.step_by(3).flat_map(|state| {
             let state = state.unwrap();
-            let corners = (0..9).flat_map(|row| (0..9).map(move |column| (3 * row + 1) * columns + 3 * column + 1));
-            let border = |at: usize| [at - columns, at - columns + 1, at - 1, at + 2, at + columns - 1, at + columns + 2, at + 2 * columns, at + 2 * columns + 1];
+            let corners = (0..9)
+                .flat_map(|row| (0..9).map(move |column| (3 * row + 1) * columns + 3 * column + 1));
+            let border = |at: usize| {
+                [
+                    at - columns,
+                    at - columns + 1,
+                    at - 1,
+                    at + 2,
+                    at + columns - 1,
+                    at + columns + 2,
+                    at + 2 * columns,
+                    at + 2 * columns + 1,
+                ]
+            };
             let open = corners.filter(|&at| border(at).iter().all(|&site| state[site] == 0));
-            open.map(|at| [at, at + 1, at + columns, at + columns + 1].map(|site| state[site]).to_vec()).collect::<Vec<_>>()
+            open.map(|at| {
+                [at, at + 1, at + columns, at + columns + 1].map(|site| state[site]).to_vec()
+            })
+            .collect::<Vec<_>>()
         });
         let counts = tally(windows);
         assert!(fits(&counts, &law(&model("grid:2x2", lambda))), "{name}");
@@ -103,7 +135,10 @@ fn sites_as_lanes_sample_the_enumerated_law() {
 fn assert_density(report: &Report, exact: f64) {
     let density = report.estimate("density").unwrap();
     assert_eq!(report.verdict, Ok(()));
-    assert!((density.mean - exact).abs() < 5.0 * density.mcse.unwrap(), "{density:?} is not {exact}");
+    assert!(
+        (density.mean - exact).abs() < 5.0 * density.mcse.unwrap(),
+        "{density:?} is not {exact}"
+    );
 }
 
 #[test]
@@ -118,24 +153,43 @@ fn known_densities() {
         ("grid:8x8", 3.8, 23.126_448_186 / 64.0),
         ("cycle:100001", 1.0, (5.0 - 5.0_f64.sqrt()) / 10.0),
     ] {
-        assert_density(&run(&model(name, lambda), Update::Auto, Scan::Auto, &Settings::seeded(1)), exact);
+        assert_density(
+            &run(&model(name, lambda), Update::Auto, Scan::Auto, &Settings::seeded(1)),
+            exact,
+        );
     }
     let precise = Settings { ess: 20_000.0, ..Settings::seeded(1) };
-    assert_density(&run(&model("torus:4x4", 1.0), Update::Metropolis, Scan::Auto, &precise), 0.238_223_4);
+    assert_density(
+        &run(&model("torus:4x4", 1.0), Update::Metropolis, Scan::Auto, &precise),
+        0.238_223_4,
+    );
 }
 
 #[test]
 fn intervals_cover_the_exact_density_under_the_stopping_rule() {
     // Of 400 honest 95% intervals, fewer than 357 or more than 397 cover with probability below 2e-6.
     // Error bars that ignored autocorrelation would cover about 300.
-    for (name, lambda, chains) in [("grid:4x4", 2.0, None), ("grid:4x4", 2.0, Some(4)), ("torus:4x4", 1.0, None), ("torus:64x64", 1.0, None)] {
+    for (name, lambda, chains) in [
+        ("grid:4x4", 2.0, None),
+        ("grid:4x4", 2.0, Some(4)),
+        ("torus:4x4", 1.0, None),
+        ("torus:64x64", 1.0, None),
+    ] {
         let model = model(name, lambda);
         let exact = match Field::states(&model) {
-            Ok(_) => law(&model).iter().map(|(state, p)| p * f64::from(state.iter().sum::<u32>()) / 16.0).sum(),
+            Ok(_) => law(&model)
+                .iter()
+                .map(|(state, p)| p * f64::from(state.iter().sum::<u32>()) / 16.0)
+                .sum(),
             Err(_) => 0.226_570_8,
         };
         let covers = |&seed: &u64| {
-            let report = run(&model, Update::Auto, Scan::Auto, &Settings { chains, ..Settings::seeded(seed) });
+            let report = run(
+                &model,
+                Update::Auto,
+                Scan::Auto,
+                &Settings { chains, ..Settings::seeded(seed) },
+            );
             let density = report.estimate("density").unwrap();
             report.verdict.is_ok() && (density.mean - exact).abs() < 1.96 * density.mcse.unwrap()
         };
@@ -148,10 +202,19 @@ fn intervals_cover_the_exact_density_under_the_stopping_rule() {
 fn two_phases_give_the_exact_density_or_no_answer() {
     for (left, right) in [(20, 25), (12, 14), (10, 22), (6, 7)] {
         let (a, b) = (2.0_f64.powi(left), 2.0_f64.powi(right));
-        let exact = (a * f64::from(left) + b * f64::from(right)) / 2.0 / (a + b - 1.0) / f64::from(left + right);
+        let exact = (a * f64::from(left) + b * f64::from(right))
+            / 2.0
+            / (a + b - 1.0)
+            / f64::from(left + right);
         for chains in [1, 2, 4, 64] {
-            let settings = Settings { chains: Some(chains), sweeps: Some(60_000), ..Settings::seeded(1) };
-            let report = run(&model(&format!("bipartite:{left}x{right}"), 1.0), Update::Auto, Scan::Auto, &settings);
+            let settings =
+                Settings { chains: Some(chains), sweeps: Some(60_000), ..Settings::seeded(1) };
+            let report = run(
+                &model(&format!("bipartite:{left}x{right}"), 1.0),
+                Update::Auto,
+                Scan::Auto,
+                &settings,
+            );
             if report.verdict.is_ok() || (left, chains) == (6, 64) {
                 assert_density(&report, exact);
             }
@@ -161,29 +224,43 @@ fn two_phases_give_the_exact_density_or_no_answer() {
 
 #[test]
 fn an_ordered_torus_needs_its_shifts() {
-    let (torus, settings) = (model("torus:64x64", 8.0), Settings { sweeps: Some(20_000), ..Settings::seeded(1) });
+    let (torus, settings) =
+        (model("torus:64x64", 8.0), Settings { sweeps: Some(20_000), ..Settings::seeded(1) });
     let stuck = run(&torus, Update::Gibbs, Scan::Auto, &settings);
     assert!(stuck.estimate("density").unwrap().rhat.unwrap() < 1.01);
-    assert!(matches!(stuck.verdict, Err(Doubt::Shortfall { quantity, .. }) if quantity == "imbalance"));
+    assert!(
+        matches!(stuck.verdict, Err(Doubt::Shortfall { quantity, .. }) if quantity == "imbalance")
+    );
     let mut samples = torus.sample(&settings).unwrap();
     let imbalance = samples.report().estimate("imbalance").unwrap();
     assert!(imbalance.mean.abs() < 5.0 * imbalance.mcse.unwrap());
-    let even = |set: &Vec<usize>| 2 * set.iter().filter(|&site| (site / 64 + site % 64) % 2 == 0).count() > set.len();
+    let even = |set: &Vec<usize>| {
+        2 * set.iter().filter(|&site| (site / 64 + site % 64) % 2 == 0).count() > set.len()
+    };
     assert!((60..=140).contains(&samples.by_ref().take(200).filter(even).count()));
 }
 
 #[test]
 fn marginals_match_enumeration() {
-    for (model, chains) in [(uneven(1.5), 64), (model("torus:4x4", 3.0), 100), (model("bipartite:2x5", 1.0), 64)] {
+    for (model, chains) in
+        [(uneven(1.5), 64), (model("torus:4x4", 3.0), 100), (model("bipartite:2x5", 1.0), 64)]
+    {
         let law = law(&model);
-        for (site, found) in model.occupation(&Settings { chains: Some(chains), ..Settings::seeded(1) }).unwrap() {
+        for (site, found) in
+            model.occupation(&Settings { chains: Some(chains), ..Settings::seeded(1) }).unwrap()
+        {
             let exact: f64 = law.iter().map(|(state, p)| p * f64::from(state[site])).sum();
-            assert!((found.probability - exact).abs() <= 6.0 * found.mcse.unwrap() + 1e-12, "{site}: {found:?}");
+            assert!(
+                (found.probability - exact).abs() <= 6.0 * found.mcse.unwrap() + 1e-12,
+                "{site}: {found:?}"
+            );
             assert!(found.mcse.unwrap() < 0.02);
         }
     }
     // On a long path, an end is occupied with probability 1/φ², and its neighbour with 1/φ³.
-    let path = model("path:5000", 1.0).occupation(&Settings { sweeps: Some(20_000), ..Settings::seeded(1) }).unwrap();
+    let path = model("path:5000", 1.0)
+        .occupation(&Settings { sweeps: Some(20_000), ..Settings::seeded(1) })
+        .unwrap();
     for (site, exact) in [(0, 0.381_966), (1, 0.236_068), (4998, 0.236_068), (4999, 0.381_966)] {
         assert!((path[site].1.probability - exact).abs() < 0.02);
     }
@@ -206,17 +283,35 @@ fn results_are_keyed_by_the_users_node_ids() {
 
     let mut graph = StableUnGraph::<(), ()>::from_edges([(0, 1), (1, 2), (2, 3)]);
     graph.remove_node(1.into());
-    let found = HardCore::new(&graph, Fugacity::UNIFORM).unwrap().occupation(&Settings::seeded(1)).unwrap();
+    let found =
+        HardCore::new(&graph, Fugacity::UNIFORM).unwrap().occupation(&Settings::seeded(1)).unwrap();
     assert_eq!(found.iter().map(|(node, _)| node.index()).collect::<Vec<_>>(), [0, 2, 3]);
-    assert!((found[0].1.probability - 0.5).abs() < 0.04 && (found[2].1.probability - 1.0 / 3.0).abs() < 0.04);
+    assert!(
+        (found[0].1.probability - 0.5).abs() < 0.04
+            && (found[2].1.probability - 1.0 / 3.0).abs() < 0.04
+    );
 }
 
 #[test]
 fn seeded_output_is_pinned() {
     let sum = |name, lambda, update, scan| {
-        let (model, settings) = (model(name, lambda), Settings { sweeps: Some(10), ..Settings::seeded(1) });
-        let state = model.sampler(update, scan).unwrap().run(&settings).unwrap().into_states().unwrap().next();
-        state.unwrap().unwrap().iter().enumerate().map(|(site, &value)| site * value as usize).sum::<usize>()
+        let (model, settings) =
+            (model(name, lambda), Settings { sweeps: Some(10), ..Settings::seeded(1) });
+        let state = model
+            .sampler(update, scan)
+            .unwrap()
+            .run(&settings)
+            .unwrap()
+            .into_states()
+            .unwrap()
+            .next();
+        state
+            .unwrap()
+            .unwrap()
+            .iter()
+            .enumerate()
+            .map(|(site, &value)| site * value as usize)
+            .sum::<usize>()
     };
     let sums = [
         sum("torus:64x64", 1.0, Update::Auto, Scan::Auto),
@@ -224,5 +319,5 @@ fn seeded_output_is_pinned() {
         sum("regular:500,3", 2.5, Update::Gibbs, Scan::Auto),
         sum("regular:500,3", 1.0, Update::Metropolis, Scan::Random),
     ];
-    assert_eq!(sums, [0; 4]);
+    assert_eq!(sums, [1_835_709, 3_314_027, 40_495, 29_449]);
 }

@@ -30,7 +30,8 @@ impl<'a> Cells<'a> {
             _ => (1, vertices.isqrt().max(vertices.min(64)), 1),
         };
         let (rows, across) = ((vertices / layers).div_ceil(columns), (layers - 1).isqrt() + 1);
-        let (width, height) = (across * (columns + 1) - 1, layers.div_ceil(across) * (rows + 1) - 1);
+        let (width, height) =
+            (across * (columns + 1) - 1, layers.div_ceil(across) * (rows + 1) - 1);
         Self { picture, rows, columns, across, halves, width, height }
     }
 
@@ -40,7 +41,11 @@ impl<'a> Cells<'a> {
         let layer = y / (self.rows + 1) * self.across + x / (self.columns + 1);
         let (row, column) = (y % (self.rows + 1), x % (self.columns + 1));
         let inside = row < self.rows && column < self.columns;
-        self.picture.state.get((layer * self.rows + row) * self.columns + column).copied().filter(|_| inside)
+        self.picture
+            .state
+            .get((layer * self.rows + row) * self.columns + column)
+            .copied()
+            .filter(|_| inside)
     }
 
     fn scale(&self) -> usize {
@@ -52,7 +57,10 @@ impl<'a> Cells<'a> {
         write_png(writer, [self.width * scale, self.height * scale], |y, row| {
             if y % scale == 0 {
                 for (part, pixels) in row.chunks_mut(scale / self.halves).enumerate() {
-                    pixels.fill(self.value(part, y / scale).map_or(BACKGROUND, |value| self.picture.palette[value as usize]));
+                    pixels.fill(
+                        self.value(part, y / scale)
+                            .map_or(BACKGROUND, |value| self.picture.palette[value as usize]),
+                    );
                 }
             }
         })
@@ -76,7 +84,11 @@ impl<'a> Cells<'a> {
             });
             runs.sort_unstable();
             for alike in runs.chunk_by(|a, b| a.0 == b.0) {
-                write!(writer, r#"<path stroke="{}" d=""#, hex(self.picture.palette[alike[0].0 as usize]))?;
+                write!(
+                    writer,
+                    r#"<path stroke="{}" d=""#,
+                    hex(self.picture.palette[alike[0].0 as usize])
+                )?;
                 alike.iter().try_for_each(|(_, x, len)| write!(writer, "M{x} {y}h{len}"))?;
                 writeln!(writer, r#""/>"#)?;
             }

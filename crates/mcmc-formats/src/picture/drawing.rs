@@ -45,15 +45,26 @@ impl<'a> Drawing<'a> {
             writer,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{SIDE}" height="{SIDE}" viewBox="0 0 {SIDE} {SIDE}" font-family="sans-serif" font-size="12" text-anchor="middle">"#
         )?;
-        write!(writer, r#"<rect width="100%" height="100%" fill="{}"/><path stroke="{}" d=""#, hex(BACKGROUND), hex(EDGE))?;
-        for ([x, y], [to_x, to_y]) in self.edges.iter().map(|&(a, b)| (self.centres[a], self.centres[b])) {
+        write!(
+            writer,
+            r#"<rect width="100%" height="100%" fill="{}"/><path stroke="{}" d=""#,
+            hex(BACKGROUND),
+            hex(EDGE)
+        )?;
+        for ([x, y], [to_x, to_y]) in
+            self.edges.iter().map(|&(a, b)| (self.centres[a], self.centres[b]))
+        {
             write!(writer, "M{x:.1} {y:.1}L{to_x:.1} {to_y:.1}")?;
         }
         writeln!(writer, r#""/>"#)?;
         let (radius, outline) = (self.radius, hex(OUTLINE));
         for (vertex, [x, y]) in self.centres.iter().enumerate() {
-            let (name, fill) = (xml_text(&self.picture.names.get(vertex)), hex(self.picture.color(vertex)));
-            writeln!(writer, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{fill}" stroke="{outline}"><title>{name}</title></circle>"#)?;
+            let (name, fill) =
+                (xml_text(&self.picture.names.get(vertex)), hex(self.picture.color(vertex)));
+            writeln!(
+                writer,
+                r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{fill}" stroke="{outline}"><title>{name}</title></circle>"#
+            )?;
             if self.centres.len() <= MAX_LABELLED {
                 writeln!(writer, r#"<text x="{x:.1}" y="{:.1}">{name}</text>"#, y - radius - 4.0)?;
             }
@@ -68,8 +79,14 @@ fn stroke(pixels: &mut [Rgb], from: [f64; 2], to: [f64; 2], radius: f64, color: 
     for row in (from[1].min(to[1]) - reach) as usize..=(from[1].max(to[1]) + reach) as usize {
         let y = row as f64 - from[1];
         // Only the part of the segment that is level with this row can reach it.
-        let ends = if dy.abs() < 1.0 { [0.0, dx] } else { [y - reach, y + reach].map(|y| dx * (y / dy).clamp(0.0, 1.0)) };
-        for column in (from[0] + ends[0].min(ends[1]) - reach) as usize..=(from[0] + ends[0].max(ends[1]) + reach) as usize {
+        let ends = if dy.abs() < 1.0 {
+            [0.0, dx]
+        } else {
+            [y - reach, y + reach].map(|y| dx * (y / dy).clamp(0.0, 1.0))
+        };
+        for column in (from[0] + ends[0].min(ends[1]) - reach) as usize
+            ..=(from[0] + ends[0].max(ends[1]) + reach) as usize
+        {
             let x = column as f64 - from[0];
             let along = ((x * dx + y * dy) / (dx * dx + dy * dy).max(1e-9)).clamp(0.0, 1.0);
             let distance = ((x - along * dx).powi(2) + (y - along * dy).powi(2)).sqrt();

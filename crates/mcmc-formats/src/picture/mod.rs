@@ -75,11 +75,19 @@ impl Picture<'_> {
 }
 
 /// Streams a PNG, asking for one row of pixels at a time.
-fn write_png(writer: impl Write, [width, height]: [usize; 2], mut fill: impl FnMut(usize, &mut [Rgb])) -> io::Result<()> {
+fn write_png(
+    writer: impl Write,
+    [width, height]: [usize; 2],
+    mut fill: impl FnMut(usize, &mut [Rgb]),
+) -> io::Result<()> {
     let side = |pixels: usize| u32::try_from(pixels).map_err(io::Error::other);
     let mut encoder = png::Encoder::new(writer, side(width)?, side(height)?);
     encoder.set_color(png::ColorType::Rgb);
-    encoder.set_compression(if width * height > 1 << 22 { png::Compression::Fast } else { png::Compression::Balanced });
+    encoder.set_compression(if width * height > 1 << 22 {
+        png::Compression::Fast
+    } else {
+        png::Compression::Balanced
+    });
     let mut image = encoder.write_header()?;
     let mut rows = image.stream_writer()?;
     let mut row = vec![BACKGROUND; width];

@@ -29,14 +29,31 @@ pub(super) struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    pub(super) fn new(settings: &Settings, quantities: usize, monitor: &'a mut dyn Monitor) -> Self {
+    pub(super) fn new(
+        settings: &Settings,
+        quantities: usize,
+        monitor: &'a mut dyn Monitor,
+    ) -> Self {
         let (thin, limit) = (settings.thin, settings.time_limit());
-        Self { quantities, thin, began: Instant::now(), limit, monitor, slice: 1, out_of_time: false, stopped: false }
+        Self {
+            quantities,
+            thin,
+            began: Instant::now(),
+            limit,
+            monitor,
+            slice: 1,
+            out_of_time: false,
+            stopped: false,
+        }
     }
 
     /// Why some stage was cut short, if one was.
     pub(super) fn interruption(&self) -> Option<Doubt> {
-        if self.stopped { Some(Doubt::Stopped) } else { self.out_of_time.then_some(Doubt::OutOfTime) }
+        if self.stopped {
+            Some(Doubt::Stopped)
+        } else {
+            self.out_of_time.then_some(Doubt::OutOfTime)
+        }
     }
 
     /// Makes warm-up sweeps, measuring after every `stride` of them. Returns where it stopped.
@@ -85,16 +102,22 @@ impl<'a> Driver<'a> {
             let draws = (slice.end / stride - slice.start / stride) as usize;
             let measured = sweep_all(packs, observers, &slice, stride, self.quantities)?;
             let views = packs.iter().zip(&measured).map(|(pack, values)| {
-                ArrayView3::from_shape((draws, pack.chains(), self.quantities), values).expect("each draw is whole")
+                ArrayView3::from_shape((draws, pack.chains(), self.quantities), values)
+                    .expect("each draw is whole")
             });
-            let joined = ndarray::concatenate(Axis(1), &views.collect::<Vec<_>>()).expect("packs keep in step");
+            let joined = ndarray::concatenate(Axis(1), &views.collect::<Vec<_>>())
+                .expect("packs keep in step");
             record(self.monitor, joined.view());
             done = slice.end;
 
             let pace = SLICE_TIME.as_secs_f64() / began.elapsed().as_secs_f64();
             self.slice = ((length as f64 * pace) as u64).clamp(1, self.slice.saturating_mul(8));
-            self.stopped = self.monitor.progress(Progress { stage, sweeps: done, goal: sweeps.end }).is_break();
-            let late = |limit: Duration| self.began.elapsed().as_secs_f64() > share * limit.as_secs_f64();
+            self.stopped = self
+                .monitor
+                .progress(Progress { stage, sweeps: done, goal: sweeps.end })
+                .is_break();
+            let late =
+                |limit: Duration| self.began.elapsed().as_secs_f64() > share * limit.as_secs_f64();
             if done < sweeps.end && self.limit.is_some_and(late) {
                 self.out_of_time = true;
                 break;
@@ -129,6 +152,8 @@ fn sweep_all<P: Pack, O: Observer<P>>(
         Ok(values)
     };
     // The scope moves a lone pack onto the pool too, where splitting a sweep is cheap.
-    let results: Vec<_> = rayon::scope(|_| packs.par_iter_mut().zip(observers).with_max_len(1).map(sweep_one).collect());
+    let results: Vec<_> = rayon::scope(|_| {
+        packs.par_iter_mut().zip(observers).with_max_len(1).map(sweep_one).collect()
+    });
     results.into_iter().collect()
 }

@@ -84,6 +84,9 @@ impl<S: Send> Pack for KernelChain<'_, S> {
     }
 
     fn measure(&self, draws: &mut [f64]) {
-        draws.iter_mut().zip(&self.quantities).for_each(|(draw, quantity)| *draw = quantity(&self.state));
+        draws
+            .iter_mut()
+            .zip(&self.quantities)
+            .for_each(|(draw, quantity)| *draw = quantity(&self.state));
     }
 }

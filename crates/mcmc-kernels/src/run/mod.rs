@@ -82,7 +82,12 @@ pub fn run_observed<S: Sampler, O: Observer<S::Pack>>(
     let mut scouts = Vec::new();
     for start in chains..sampler.starts() {
         let limit = settings.sweeps.map(|sweeps| sweeps.div_ceil(8));
-        scouts.push(warmup::warm_up(&mut driver, &mut sampler.packs(start..start + 1, streams), None, limit)?);
+        scouts.push(warmup::warm_up(
+            &mut driver,
+            &mut sampler.packs(start..start + 1, streams),
+            None,
+            limit,
+        )?);
     }
     let mut packs = sampler.packs(0..chains, streams);
     let warmup = warmup::warm_up(&mut driver, &mut packs, settings.warmup, settings.sweeps)?;

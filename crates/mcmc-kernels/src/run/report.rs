@@ -75,6 +75,9 @@ impl Report {
     pub fn autocorrelation_time(&self) -> Option<f64> {
         let sweeps = self.sweeps as f64 * self.chains as f64;
         let time = |summary: &Summary| Some(sweeps * (summary.mcse.ok()? / summary.sd).powi(2));
-        self.estimates.iter().filter_map(|estimate| time(estimate.summary.as_ref().ok()?)).reduce(f64::max)
+        self.estimates
+            .iter()
+            .filter_map(|estimate| time(estimate.summary.as_ref().ok()?))
+            .reduce(f64::max)
     }
 }

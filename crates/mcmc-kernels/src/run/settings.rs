@@ -58,7 +58,16 @@ impl Settings {
     /// Runs until R-hat is below 1.01 and the bulk ESS is 1000, measuring every sweep.
     #[must_use]
     pub fn seeded(seed: u64) -> Self {
-        Self { seed, shard: 0, chains: None, warmup: None, sweeps: None, thin: 1, ess: 1000.0, max_time: None }
+        Self {
+            seed,
+            shard: 0,
+            chains: None,
+            warmup: None,
+            sweeps: None,
+            thin: 1,
+            ess: 1000.0,
+            max_time: None,
+        }
     }
 
     /// Checks the settings, as a run does first.
@@ -67,9 +76,13 @@ impl Settings {
     /// Names the one that is out of range.
     pub fn check(&self) -> Result<(), RunError> {
         match *self {
-            Self { chains: Some(chains), .. } if !(1..=MAX_CHAINS).contains(&chains) => Err(RunError::Chains(chains)),
+            Self { chains: Some(chains), .. } if !(1..=MAX_CHAINS).contains(&chains) => {
+                Err(RunError::Chains(chains))
+            }
             Self { thin: 0, .. } => Err(RunError::Thin),
-            Self { sweeps: Some(sweeps), thin, .. } if sweeps < thin => Err(RunError::NoDraws { sweeps, thin }),
+            Self { sweeps: Some(sweeps), thin, .. } if sweeps < thin => {
+                Err(RunError::NoDraws { sweeps, thin })
+            }
             Self { ess, .. } if !(1.0..=1e7).contains(&ess) => Err(RunError::Ess(ess)),
             _ => Ok(()),
         }

@@ -1,12 +1,16 @@
 //! A record of draws that does not grow with the run.
 
-use mcmc_diagnostics::{Summary, Undefined, mcse_mean};
+use mcmc_diagnostics::{Summary, Undefined, mcse_mean, nested_rhat, quantile};
 use ndarray::{Array2, ArrayView3};
 
 /// The fewest draws of a quantity that are kept over all chains, once there are that many.
 const KEPT_DRAWS: usize = 1 << 14;
 /// The fewest that are kept for each chain.
 const KEPT_PER_CHAIN: usize = 32;
+
+/// The fewest draws away from the median that diagnostics are taken from. An error bar from fewer
+/// events is a guess.
+const MIN_EVENTS: usize = 100;
 
 /// Cuts the draws into batches, and keeps each batch's last draw and its sum. When it is full,
 /// neighbouring batches merge. Ranks come from the kept draws, and means from the sums.
@@ -67,7 +71,9 @@ impl Trace {
             if self.draws == 0 {
                 self.origin = draw[..self.quantities].repeat(self.chains);
             }
-            for (((sum, square), x), origin) in self.open.iter_mut().zip(&mut self.squares).zip(draw).zip(&self.origin) {
+            for (((sum, square), x), origin) in
+                self.open.iter_mut().zip(&mut self.squares).zip(draw).zip(&self.origin)
+            {
                 *sum += x - origin;
                 *square += (x - origin) * (x - origin);
             }
@@ -83,7 +89,8 @@ impl Trace {
         self.sums.push(std::mem::replace(&mut self.open, vec![0.0; last.len()]));
         if self.kept.len() == self.capacity {
             self.kept = self.kept.drain(..).skip(1).step_by(2).collect();
-            let merged = |pair: &[Vec<f64>]| pair[0].iter().zip(&pair[1]).map(|(a, b)| a + b).collect();
+            let merged =
+                |pair: &[Vec<f64>]| pair[0].iter().zip(&pair[1]).map(|(a, b)| a + b).collect();
             self.sums = self.sums.chunks(2).map(merged).collect();
             self.batch_draws *= 2;
         }
@@ -95,21 +102,46 @@ impl Trace {
     }
 
     /// The batch sums of a quantity, a row for each chain.
-    pub(super) fn batches(&self, quantity: usize) -> Array2<f64> {
+    fn batches(&self, quantity: usize) -> Array2<f64> {
         self.by_chain(&self.sums, quantity)
     }
 
     fn by_chain(&self, rows: &[Vec<f64>], quantity: usize) -> Array2<f64> {
-        Array2::from_shape_fn((self.chains, rows.len()), |(chain, row)| rows[row][chain * self.quantities + quantity])
+        Array2::from_shape_fn((self.chains, rows.len()), |(chain, row)| {
+            rows[row][chain * self.quantities + quantity]
+        })
+    }
+
+    /// Whether a quantity changed often enough for its diagnostics to mean something.
+    pub(super) fn varies(&self, quantity: usize) -> bool {
+        is_eventful(&self.kept(quantity)) || is_eventful(&self.batches(quantity))
     }
 
     /// Rank diagnostics of the kept draws, with the mean, sd and standard error of all draws.
-    pub(super) fn summary(&self, quantity: usize) -> Result<Summary, Undefined> {
-        let summary = Summary::new(self.kept(quantity).view())?;
+    /// R-hat is nested if there are `groups`.
+    pub(super) fn summary(
+        &self,
+        quantity: usize,
+        groups: Option<usize>,
+    ) -> Result<Summary, Undefined> {
+        let summarise = |draws: &Array2<f64>| {
+            let summary = Summary::new(draws.view())?;
+            Ok(Summary {
+                rhat: groups.map_or(summary.rhat, |groups| nested_rhat(draws.view(), groups)),
+                ..summary
+            })
+        };
+        let kept = self.kept(quantity);
+        let mut summary = summarise(&kept)?;
         if self.batch_draws == 1 {
             return Ok(summary);
         }
         let batches = self.batches(quantity);
+        // Thinning loses rare events, but the batches have counted them all.
+        if !is_eventful(&kept) && is_eventful(&batches) {
+            let Summary { rhat, ess_bulk, .. } = summarise(&batches)?;
+            summary = Summary { rhat, ess_bulk, ..summary };
+        }
         let total = |row: &[f64]| row[quantity..].iter().step_by(self.quantities).sum::<f64>();
         let count = self.draws as f64 * self.chains as f64;
         let offset = (batches.sum() + total(&self.open)) / count;
@@ -125,4 +157,9 @@ impl Trace {
             ..summary
         })
     }
+}
+
+fn is_eventful(draws: &Array2<f64>) -> bool {
+    quantile(draws.view(), 0.5)
+        .is_ok_and(|median| draws.iter().filter(|&&x| x != median).count() >= MIN_EVENTS)
 }

@@ -1,7 +1,7 @@
 //! Deciding whether a run has converged.
 
-use mcmc_diagnostics::{Shortfall, Summary, Undefined, nested_rhat, quantile};
-use ndarray::{Array2, s};
+use mcmc_diagnostics::{Shortfall, Summary, Undefined};
+use ndarray::s;
 
 use super::trace::Trace;
 use super::warmup::Warmup;
@@ -9,8 +9,6 @@ use super::{Doubt, Estimate, Report, Sampler, Settings};
 
 /// From this many chains in each group, R-hat is nested.
 const NESTED_GROUP: usize = 8;
-/// Some quantity must leave its commonest value this often. An error bar from fewer events is a guess.
-const MIN_EVENTS: usize = 100;
 /// A start counts as at most this many standard deviations away, however extreme it is.
 const MAX_DISTANCE: f64 = 4.0;
 /// How many standard errors one more stay near a start may be worth.
@@ -40,16 +38,20 @@ impl<'a> Judge<'a> {
 
     pub(super) fn report(&self, trace: &Trace, sweeps: u64, interruption: Option<Doubt>) -> Report {
         let nested_groups = (trace.chains() >= NESTED_GROUP * self.groups).then_some(self.groups);
-        let estimate = |(quantity, name): (usize, &String)| {
-            let mut summary = trace.summary(quantity);
-            if let (Ok(summary), Some(groups)) = (&mut summary, nested_groups) {
-                summary.rhat = nested_rhat(trace.kept(quantity).view(), groups);
-            }
-            Estimate { name: name.clone(), summary }
+        let estimate = |(quantity, name): (usize, &String)| Estimate {
+            name: name.clone(),
+            summary: trace.summary(quantity, nested_groups),
         };
         let estimates: Vec<Estimate> = self.names.iter().enumerate().map(estimate).collect();
         let verdict = self.verdict(trace, &estimates).and(interruption.map_or(Ok(()), Err));
-        Report { chains: trace.chains(), warmup: self.warmup.sweeps, sweeps, nested_groups, estimates, verdict }
+        Report {
+            chains: trace.chains(),
+            warmup: self.warmup.sweeps,
+            sweeps,
+            nested_groups,
+            estimates,
+            verdict,
+        }
     }
 
     fn verdict(&self, trace: &Trace, estimates: &[Estimate]) -> Result<(), Doubt> {
@@ -63,11 +65,14 @@ impl<'a> Judge<'a> {
                 Err(shortfall) => return Err(doubt(shortfall)),
             }
         }
-        let varies = |quantity: usize| summaries[quantity].rhat.is_ok() && events(&trace.kept(quantity)) >= MIN_EVENTS;
+        let varies = |quantity: usize| summaries[quantity].rhat.is_ok() && trace.varies(quantity);
         if !self.one_state && !(0..summaries.len()).any(varies) {
             return Err(Doubt::Frozen);
         }
-        summaries.iter().enumerate().try_for_each(|(quantity, summary)| self.check_starts(trace, quantity, summary))
+        summaries
+            .iter()
+            .enumerate()
+            .try_for_each(|(quantity, summary)| self.check_starts(trace, quantity, summary))
     }
 
     /// Checks that every start was forgotten, and soon enough.
@@ -80,9 +85,17 @@ impl<'a> Judge<'a> {
         let kept = trace.kept(quantity);
         let kept_stride = trace.batch_draws() * self.settings.thin;
         let sweeps = trace.draws() as f64 * self.settings.thin as f64 * trace.chains() as f64;
-        let own = kept.rows().into_iter().enumerate().map(|(chain, later)| (self.warmup, chain, Some(later)));
+        let own = kept
+            .rows()
+            .into_iter()
+            .enumerate()
+            .map(|(chain, later)| (self.warmup, chain, Some(later)));
         for (warmup, chain, later) in own.chain(self.scouts.iter().map(|scout| (scout, 0, None))) {
-            let early = warmup.draws.slice(s![.., chain, quantity]).into_iter().zip(warmup.strides.iter().copied());
+            let early = warmup
+                .draws
+                .slice(s![.., chain, quantity])
+                .into_iter()
+                .zip(warmup.strides.iter().copied());
             let later = later.into_iter().flatten().map(|x| (x, kept_stride));
             let pull = pull(early.chain(later), summary).ok_or_else(|| Doubt::Apart(name()))?;
             if summary.mcse.is_ok_and(|mcse| pull.abs() / sweeps > MAX_PULL * mcse) {
@@ -105,9 +118,4 @@ fn pull<'a>(path: impl Iterator<Item = (&'a f64, u64)>, summary: &Summary) -> Op
         pull += (x - summary.mean).min(reach).max(-reach) * sweeps as f64;
     }
     None
-}
-
-/// How many draws differ from the median.
-fn events(draws: &Array2<f64>) -> usize {
-    quantile(draws.view(), 0.5).map_or(0, |median| draws.iter().filter(|&&x| x != median).count())
 }

@@ -30,7 +30,11 @@ pub(super) fn warm_up<P: Pack>(
 ) -> Result<Warmup, Fault> {
     let chains = packs.iter().map(Pack::chains).sum();
     let end = fixed.or(limit).unwrap_or(u64::MAX);
-    let mut warmup = Warmup { sweeps: 0, draws: Array3::zeros((0, chains, driver.quantities)), strides: Vec::new() };
+    let mut warmup = Warmup {
+        sweeps: 0,
+        draws: Array3::zeros((0, chains, driver.quantities)),
+        strides: Vec::new(),
+    };
     while warmup.sweeps < end && driver.interruption().is_none() {
         let length = warmup.sweeps.max(ROUND_DRAWS);
         let (first, stride) = (warmup.strides.len(), length / ROUND_DRAWS);
@@ -48,5 +52,7 @@ pub(super) fn warm_up<P: Pack>(
 
 fn settled(round: ArrayView3<'_, f64>) -> bool {
     // Undefined figures are left to the verdict: more warm-up would not define them.
-    round.axis_iter(Axis(2)).all(|draws| !mcmc_diagnostics::rhat(draws.t()).is_ok_and(|rhat| rhat >= SETTLED_RHAT))
+    round
+        .axis_iter(Axis(2))
+        .all(|draws| !mcmc_diagnostics::rhat(draws.t()).is_ok_and(|rhat| rhat >= SETTLED_RHAT))
 }

@@ -7,7 +7,7 @@
 use crate::Lattice;
 
 /// The most words in a line, so that its neighbours fit in the first-level cache.
-const LINE_WORDS: usize = 256;
+pub(super) const LINE_WORDS: usize = 256;
 
 /// Cells of one sublattice that are stored side by side, and whose sites have the same neighbours.
 pub(super) struct Line {
@@ -73,7 +73,8 @@ impl<'a> Axis<'a> {
     pub(super) fn lines(&self, along: bool) -> Vec<Line> {
         let (period, cells) = (self.lattice.period(), self.stride.min(self.body));
         let last = (self.body - 1) % self.stride;
-        let mut cuts: Vec<usize> = (0..cells).step_by(if along { LINE_WORDS * period } else { 1 }).collect();
+        let mut cuts: Vec<usize> =
+            (0..cells).step_by(if along { LINE_WORDS * period } else { 1 }).collect();
         cuts.extend([last + 1, cells]);
         if !self.lattice.wraps(self.axis) {
             cuts.extend([1, last]);
@@ -82,12 +83,16 @@ impl<'a> Axis<'a> {
         cuts.dedup();
         let of_segment = |cut: &[usize]| {
             let (start, end) = (cut[0], cut[1]);
-            (start..end.min(start + period)).map(move |first| (first, (end - first).div_ceil(period)))
+            (start..end.min(start + period))
+                .map(move |first| (first, (end - first).div_ceil(period)))
         };
         let seam = self.lattice.has_seam(self.axis).then_some((self.stride, 1));
         let spans: Vec<(usize, usize)> = cuts.windows(2).flat_map(of_segment).chain(seam).collect();
         let line = |(number, &(first, len)): (usize, &(usize, usize))| {
-            let live = (0..64).filter(|&lane| self.coordinate(first, self.fold_of(lane)).is_some()).map(|lane| 1 << lane).sum();
+            let live = (0..64)
+                .filter(|&lane| self.coordinate(first, self.fold_of(lane)).is_some())
+                .map(|lane| 1 << lane)
+                .sum();
             let stay = vec![Run { to: 0, len, line: number, from: 0, rotation: 0, mask: live }];
             let [back, forth] = [-1, 1].map(|step| self.runs(&spans, number, live, step));
             Line { first, len, live, steps: [back, stay, forth] }
@@ -114,7 +119,9 @@ impl<'a> Axis<'a> {
                 _ if cell == self.stride => 0,
                 -1 if cell == 0 => 0,
                 -1 => len - to,
-                _ => ((if cell <= last { last } else { cells - 1 }) - cell).div_ceil(period).min(len - to),
+                _ => ((if cell <= last { last } else { cells - 1 }) - cell)
+                    .div_ceil(period)
+                    .min(len - to),
             };
             if plain > 0 {
                 let run = run_from(cell.wrapping_add_signed(step.into()), to, 0, live);
@@ -125,11 +132,23 @@ impl<'a> Axis<'a> {
             }
             for lane in (0..64).filter(|lane| live >> lane & 1 == 1) {
                 let fold = self.fold_of(lane);
-                let Some(x) = self.coordinate(cell, fold).and_then(|x| self.lattice.moved(self.axis, x, step)) else { continue };
-                let (cell, source_fold) = if x == self.body { (self.stride, 0) } else { (x % self.stride, x / self.stride) };
-                let rotation = (source_fold.wrapping_sub(fold).wrapping_mul(self.spacing) % 64) as u32;
+                let Some(x) = self
+                    .coordinate(cell, fold)
+                    .and_then(|x| self.lattice.moved(self.axis, x, step))
+                else {
+                    continue;
+                };
+                let (cell, source_fold) = if x == self.body {
+                    (self.stride, 0)
+                } else {
+                    (x % self.stride, x / self.stride)
+                };
+                let rotation =
+                    (source_fold.wrapping_sub(fold).wrapping_mul(self.spacing) % 64) as u32;
                 let new = run_from(cell, to, rotation, 1 << lane);
-                let same = |run: &&mut Run| (run.to, run.line, run.from, run.rotation) == (to, new.line, new.from, rotation);
+                let same = |run: &&mut Run| {
+                    (run.to, run.line, run.from, run.rotation) == (to, new.line, new.from, rotation)
+                };
                 match runs.iter_mut().find(same) {
                     Some(run) => run.mask |= new.mask,
                     None => runs.push(new),

@@ -31,9 +31,14 @@ impl Layout {
 
         let kind = |site: usize| {
             let pinned = pinned.is_some_and(|pinned| pinned[site]);
-            (sites.class_of(site) as u32, pinned, if pinned { 0 } else { graph.neighbors(site).len() as u32 })
+            (
+                sites.class_of(site) as u32,
+                pinned,
+                if pinned { 0 } else { graph.neighbors(site).len() as u32 },
+            )
         };
-        let mut sorted: Vec<_> = (0..sites.vertices()).map(|site| (kind(site), site as u32)).collect();
+        let mut sorted: Vec<_> =
+            (0..sites.vertices()).map(|site| (kind(site), site as u32)).collect();
         sorted.sort_unstable();
 
         // A cell's number is its place in plane 0, as if there were no other planes.
@@ -43,12 +48,24 @@ impl Layout {
         for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
             let (class, pinned, degree) = alike[0].0;
             let degree = degree as usize;
-            for members in alike.chunks(per_block * (NEAR_BLOCKS / (planes * degree.max(1))).max(1)) {
-                (vectors * per_block..).zip(members).for_each(|(cell, &(_, site))| cell_of[site as usize] = cell as u32);
+            for members in alike.chunks(per_block * (NEAR_BLOCKS / (planes * degree.max(1))).max(1))
+            {
+                (vectors * per_block..)
+                    .zip(members)
+                    .for_each(|(cell, &(_, site))| cell_of[site as usize] = cell as u32);
                 let (lanes, end) = (members.len() * width, entries + members.len() * degree);
-                batches.push(Batch { start: vectors * planes, lanes, mask, degree, pinned, entries: entries..end, first });
+                batches.push(Batch {
+                    start: vectors * planes,
+                    lanes,
+                    mask,
+                    degree,
+                    pinned,
+                    entries: entries..end,
+                    first,
+                });
                 class_sizes[class as usize] += 1;
-                (vectors, entries, first) = (vectors + lanes.div_ceil(LANES), end, first + members.len());
+                (vectors, entries, first) =
+                    (vectors + lanes.div_ceil(LANES), end, first + members.len());
             }
         }
         let order: Vec<u32> = sorted.into_iter().map(|(_, site)| site).collect();
@@ -57,21 +74,37 @@ impl Layout {
             let count = batch.lanes / width;
             for (member, &site) in order[batch.first..][..count].iter().enumerate() {
                 let slots = cells[batch.entries.clone()].iter_mut().skip(member).step_by(count);
-                slots.zip(graph.neighbors(site as usize)).for_each(|(slot, &other)| *slot = cell_of[other as usize]);
+                slots
+                    .zip(graph.neighbors(site as usize))
+                    .for_each(|(slot, &other)| *slot = cell_of[other as usize]);
             }
         }
         let by_site = |coin: &Coin| match coin {
             Coin::Same(_) => None,
-            Coin::BySite(chances) => Some(SiteChances::new(vectors, width, cell_of.iter().zip(chances))),
+            Coin::BySite(chances) => {
+                Some(SiteChances::new(vectors, width, cell_of.iter().zip(chances)))
+            }
         };
         let chances = rule.coins().iter().map(by_site).collect();
-        Self::new(planes, chains, batches, &class_sizes, Neighbors::Gathered(Cells { width, order, cells, chances }))
+        Self::new(
+            planes,
+            chains,
+            batches,
+            &class_sizes,
+            Neighbors::Gathered(Cells { width, order, cells, chances }),
+        )
     }
 }
 
 impl Cells {
     /// Fills `near` with each plane of each neighbour in turn.
-    pub(super) fn line_up(&self, batch: &Batch, planes: usize, state: &[Block], near: &mut [Block]) {
+    pub(super) fn line_up(
+        &self,
+        batch: &Batch,
+        planes: usize,
+        state: &[Block],
+        near: &mut [Block],
+    ) {
         let cells = &self.cells[batch.entries.clone()];
         match self.width {
             8 => gather::<u8>(cells, batch, planes, state, near),
@@ -82,7 +115,13 @@ impl Cells {
     }
 }
 
-fn gather<T: Pod>(cells: &[u32], batch: &Batch, planes: usize, state: &[Block], near: &mut [Block]) {
+fn gather<T: Pod>(
+    cells: &[u32],
+    batch: &Batch,
+    planes: usize,
+    state: &[Block],
+    near: &mut [Block],
+) {
     let per_block = size_of::<Block>() / size_of::<T>();
     let (count, padded) = (batch.lanes / (8 * size_of::<T>()), batch.vectors() * per_block);
     let (state, near): (&[T], &mut [T]) = (cast_slice(state), cast_slice_mut(near));
@@ -102,9 +141,15 @@ fn gather<T: Pod>(cells: &[u32], batch: &Batch, planes: usize, state: &[Block], 
 }
 
 #[inline(always)]
-fn gather_plane<T: Pod>(cells: &[u32], state: &[T], near: &mut [T], place: impl Fn(usize) -> usize) {
+fn gather_plane<T: Pod>(
+    cells: &[u32],
+    state: &[T],
+    near: &mut [T],
+    place: impl Fn(usize) -> usize,
+) {
     // The bounds checks keep the compiler from unrolling this by itself.
-    let ((cell_groups, last_cells), (groups, last)) = (cells.as_chunks::<8>(), near.as_chunks_mut::<8>());
+    let ((cell_groups, last_cells), (groups, last)) =
+        (cells.as_chunks::<8>(), near.as_chunks_mut::<8>());
     for (group, cells) in groups.iter_mut().zip(cell_groups) {
         group.iter_mut().zip(cells).for_each(|(to, &cell)| *to = state[place(cell as usize)]);
     }

@@ -24,6 +24,7 @@ pub(crate) struct Coins {
     rng: Stream,
     fair: Box<[Block; FAIR_BLOCKS]>,
     fair_used: usize,
+    fair_mask: u64,
     dealers: Vec<Dealer>,
 }
 
@@ -49,15 +50,27 @@ impl Coins {
         let dealer = |coin: &Coin| match *coin {
             Coin::Same(Chance { rare: 0.5, .. }) => Dealer::Fair,
             Coin::Same(Chance { rare: 0.0, inverted }) => Dealer::Certain(inverted),
-            Coin::Same(chance) => Dealer::Stocked(Stock { chance, words: Vec::new(), dealt: 64 * STOCK_WORDS }),
+            Coin::Same(chance) => {
+                Dealer::Stocked(Stock { chance, words: Vec::new(), dealt: 64 * STOCK_WORDS })
+            }
             Coin::BySite(_) => Dealer::BySite,
         };
         let fair = Box::new([Block::ZERO; FAIR_BLOCKS]);
-        Self { rng, fair, fair_used: FAIR_BLOCKS, dealers: coins.iter().map(dealer).collect() }
+        let dealers: Vec<Dealer> = coins.iter().map(dealer).collect();
+        let fair_mask = dealers
+            .iter()
+            .rfold(0, |mask, dealer| mask << 1 | u64::from(matches!(dealer, Dealer::Fair)));
+        Self { rng, fair, fair_used: FAIR_BLOCKS, fair_mask, dealers }
+    }
+
+    /// Which of the first 64 coins are fair.
+    #[inline(always)]
+    pub(super) fn fair_mask(&self) -> u64 {
+        self.fair_mask
     }
 
     #[inline(always)]
-    fn fair<S: Simd>(&mut self, simd: S) -> u64x4<S> {
+    pub(super) fn fair<S: Simd>(&mut self, simd: S) -> u64x4<S> {
         if self.fair_used >= FAIR_BLOCKS {
             self.refill_fair();
         }
@@ -167,13 +180,18 @@ pub(super) struct SiteChances {
 }
 
 impl SiteChances {
-    pub(super) fn new<'a>(vectors: usize, width: usize, cells: impl Iterator<Item = (&'a u32, &'a Chance)>) -> Self {
+    pub(super) fn new<'a>(
+        vectors: usize,
+        width: usize,
+        cells: impl Iterator<Item = (&'a u32, &'a Chance)>,
+    ) -> Self {
         let mut digits = vec![([Block::ZERO; SITE_DIGITS], Block::ZERO); vectors];
         let mut rests = vec![0.0; vectors * LANES / width];
         for (&cell, chance) in cells {
             let lane = cell as usize * width;
             let mark = |block: &mut Block, bit: bool| {
-                block.0[lane / 64 % 4] |= (u64::from(bit) * (u64::MAX >> (64 - width))) << (lane % 64);
+                block.0[lane / 64 % 4] |=
+                    (u64::from(bit) * (u64::MAX >> (64 - width))) << (lane % 64);
             };
             let ((blocks, inverted), mut rest) = (&mut digits[lane / LANES], chance.rare);
             mark(inverted, chance.inverted);
@@ -193,7 +211,9 @@ impl SiteChances {
             let (mut open, mut shown) = (open[word], 0);
             while open != 0 {
                 let bit = open.trailing_zeros() as usize;
-                shown |= u64::from(rng.coin(self.rests[(vector * LANES + 64 * word + bit) / self.width])) << bit;
+                shown |= u64::from(
+                    rng.coin(self.rests[(vector * LANES + 64 * word + bit) / self.width]),
+                ) << bit;
                 open &= open - 1;
             }
             shown

@@ -9,7 +9,14 @@ use crate::chains::PACK_CHAINS;
 
 /// The lanes of one vector that have `value`.
 #[inline(always)]
-fn matching<S: Simd>(simd: S, layout: &Layout, batch: &Batch, vector: usize, state: &[Block], value: Value) -> u64x4<S> {
+fn matching<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    batch: &Batch,
+    vector: usize,
+    state: &[Block],
+    value: Value,
+) -> u64x4<S> {
     let mut lanes = load(simd, &batch.live(vector));
     for plane in 0..layout.planes {
         let unless_set = u64x4::splat(simd, u64::from(value >> plane & 1).wrapping_sub(1));
@@ -19,7 +26,14 @@ fn matching<S: Simd>(simd: S, layout: &Layout, batch: &Batch, vector: usize, sta
 }
 
 /// Adds to each chain's count the sites of `batches` that have `value`.
-pub(super) fn by_chain(level: Level, layout: &Layout, batches: &[Batch], state: &[Block], value: Value, counts: &mut [u64; PACK_CHAINS]) {
+pub(super) fn by_chain(
+    level: Level,
+    layout: &Layout,
+    batches: &[Batch],
+    state: &[Block],
+    value: Value,
+    counts: &mut [u64; PACK_CHAINS],
+) {
     dispatch!(level, simd => if layout.chains == 1 {
         counts[0] += all_lanes(simd, layout, batches, state, value);
     } else {
@@ -28,7 +42,13 @@ pub(super) fn by_chain(level: Level, layout: &Layout, batches: &[Batch], state: 
 }
 
 #[inline(always)]
-fn all_lanes<S: Simd>(simd: S, layout: &Layout, batches: &[Batch], state: &[Block], value: Value) -> u64 {
+fn all_lanes<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    batches: &[Batch],
+    state: &[Block],
+    value: Value,
+) -> u64 {
     let mut total = u64x4::splat(simd, 0);
     for batch in batches {
         for vector in 0..batch.vectors() {
@@ -40,7 +60,14 @@ fn all_lanes<S: Simd>(simd: S, layout: &Layout, batches: &[Batch], state: &[Bloc
 
 /// Gives every lane a counter of one byte, and empties the counters before they overflow.
 #[inline(always)]
-fn each_chain<S: Simd>(simd: S, layout: &Layout, batches: &[Batch], state: &[Block], value: Value, counts: &mut [u64; PACK_CHAINS]) {
+fn each_chain<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    batches: &[Batch],
+    state: &[Block],
+    value: Value,
+    counts: &mut [u64; PACK_CHAINS],
+) {
     let (zeros, ones) = ([u64x4::splat(simd, 0); 8], u64x4::splat(simd, 0x0101_0101_0101_0101));
     let (mut counters, mut added) = (zeros, 0);
     for batch in batches {
@@ -68,14 +95,21 @@ fn empty<S: Simd>(simd: S, counters: [u64x4<S>; 8], width: usize, counts: &mut [
         for odd in 0..2 {
             let sums = ((counter >> (8 * odd as u32)) & alternate).reduce_sum();
             for pair in 0..4 {
-                counts[(16 * pair + 8 * odd + bit) & (width - 1) & 63] += sums >> (16 * pair) & 0xffff;
+                counts[(16 * pair + 8 * odd + bit) & (width - 1) & 63] +=
+                    sums >> (16 * pair) & 0xffff;
             }
         }
     }
 }
 
 /// Adds 1 to the tally of each lane that has `value`.
-pub(super) fn by_lane(level: Level, layout: &Layout, state: &[Block], value: Value, tally: &mut [u32]) {
+pub(super) fn by_lane(
+    level: Level,
+    layout: &Layout,
+    state: &[Block],
+    value: Value,
+    tally: &mut [u32],
+) {
     dispatch!(level, simd => {
         let bits = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
         for batch in &layout.batches {

@@ -48,7 +48,7 @@ static TABLE: [(u8, [u8; 256]); 256] = {
         table[lanes].0 = table[rest].0 + 1;
         let mut bits = 0;
         while bits < 256 {
-            table[lanes].1[bits] = (bits as u8 & 1) * lowest | table[rest].1[bits / 2];
+            table[lanes].1[bits] = ((bits as u8 & 1) * lowest) | table[rest].1[bits / 2];
             bits += 1;
         }
         lanes += 1;

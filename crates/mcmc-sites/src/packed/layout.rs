@@ -52,7 +52,11 @@ impl Batch {
         if left >= LANES {
             return Block([self.mask; 4]);
         }
-        Block([0, 64, 128, 192].map(|before| self.mask & !u64::MAX.unbounded_shl(left.saturating_sub(before) as u32)))
+        Block(
+            [0, 64, 128, 192].map(|before| {
+                self.mask & !u64::MAX.unbounded_shl(left.saturating_sub(before) as u32)
+            }),
+        )
     }
 }
 
@@ -96,7 +100,13 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// Finishes a layout from its batches in order, and the number of them in each class.
-    pub(super) fn new(planes: usize, chains: usize, batches: Vec<Batch>, class_sizes: &[usize], neighbors: Neighbors) -> Self {
+    pub(super) fn new(
+        planes: usize,
+        chains: usize,
+        batches: Vec<Batch>,
+        class_sizes: &[usize],
+        neighbors: Neighbors,
+    ) -> Self {
         let blocks = batches.last().map_or(0, |last| last.start + last.vectors() * planes);
         let start_of = |batch: usize| batches.get(batch).map_or(blocks, |batch| batch.start);
         let mut classes = Vec::new();
@@ -144,7 +154,10 @@ impl Layout {
             Neighbors::Copied(pieces) => pieces.for_each_site(batch, visit),
             Neighbors::Gathered(cells) => {
                 let sites = &cells.order[batch.first..][..batch.lanes / self.width];
-                sites.iter().enumerate().for_each(|(cell, &site)| visit(site as usize, cell * self.width));
+                sites
+                    .iter()
+                    .enumerate()
+                    .for_each(|(cell, &site)| visit(site as usize, cell * self.width));
             }
         }
     }

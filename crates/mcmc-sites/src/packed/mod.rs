@@ -35,6 +35,9 @@ use self::vector::Work;
 use crate::chains::{Engine, PACK_CHAINS};
 use crate::{Sites, Start};
 
+/// Counting fewer blocks than this takes less time than waking a thread.
+const PARALLEL_COUNT_BLOCKS: usize = 2048;
+
 thread_local! {
     /// The neighbours of the batch in hand. One buffer a thread stays in the first-level cache.
     static NEAR: RefCell<Vec<Block>> = const { RefCell::new(Vec::new()) };
@@ -53,7 +56,11 @@ pub(crate) struct Packed<'a> {
 
 impl<'a> Packed<'a> {
     /// Chains with 0 at every site.
-    pub(crate) fn new(rule: Arc<dyn PackedRule + 'a>, layout: Arc<Layout>, stream: impl Fn(usize) -> Stream) -> Self {
+    pub(crate) fn new(
+        rule: Arc<dyn PackedRule + 'a>,
+        layout: Arc<Layout>,
+        stream: impl Fn(usize) -> Stream,
+    ) -> Self {
         let tiles = layout.classes.iter().map(|class| class.tiles.len()).max().unwrap_or(0);
         Self {
             level: Level::new(),
@@ -74,7 +81,8 @@ impl<'a> Packed<'a> {
                 let Start::ByClass(values) = start else {
                     layout.for_each_site(batch, |site, lane| {
                         for plane in planes(start.value(sites, site)) {
-                            self.state[layout.block(batch, lane / LANES, plane)].0[lane / 64 % 4] |= chains << (lane % 64);
+                            self.state[layout.block(batch, lane / LANES, plane)].0
+                                [lane / 64 % 4] |= chains << (lane % 64);
                         }
                     });
                     continue;
@@ -82,7 +90,9 @@ impl<'a> Packed<'a> {
                 for plane in planes(values[number]) {
                     for vector in 0..batch.vectors() {
                         let words = self.state[layout.block(batch, vector, plane)].0.iter_mut();
-                        words.zip(batch.live(vector).0).for_each(|(word, live)| *word |= live & layout.lanes_of(chains));
+                        words
+                            .zip(batch.live(vector).0)
+                            .for_each(|(word, live)| *word |= live & layout.lanes_of(chains));
                     }
                 }
             }
@@ -100,16 +110,30 @@ struct ClassUpdate<'a> {
 
 impl ClassUpdate<'_> {
     fn run(&self, tiles: &[Tile], own: &mut [Block], coins: &mut [Coins]) {
-        match tiles {
-            [] => {}
-            [tile] => NEAR.with_borrow_mut(|near| self.run_tile(tile, own, &mut coins[0], near)),
-            _ => {
-                let (left, right) = tiles.split_at(tiles.len() / 2);
-                let (left_own, right_own) = own.split_at_mut(right[0].start - left[0].start);
-                let (left_coins, right_coins) = coins.split_at_mut(left.len());
-                rayon::join(|| self.run(left, left_own, left_coins), || self.run(right, right_own, right_coins));
-            }
+        self.share(
+            if tiles.len() > 1 { rayon::current_num_threads() } else { 1 },
+            tiles,
+            own,
+            coins,
+        );
+    }
+
+    /// Gives each thread one run of tiles. Finer stealing would move them between caches.
+    fn share(&self, threads: usize, tiles: &[Tile], own: &mut [Block], coins: &mut [Coins]) {
+        if threads == 1 || tiles.len() < 2 {
+            return NEAR.with_borrow_mut(|near| {
+                for (tile, coins) in tiles.iter().zip(coins) {
+                    self.run_tile(tile, &mut own[tile.start - tiles[0].start..], coins, near);
+                }
+            });
         }
+        let (left, right) = tiles.split_at((tiles.len() * (threads / 2)).div_ceil(threads));
+        let (left_own, right_own) = own.split_at_mut(right[0].start - left[0].start);
+        let (left_coins, right_coins) = coins.split_at_mut(left.len());
+        rayon::join(
+            || self.share(threads / 2, left, left_own, left_coins),
+            || self.share(threads - threads / 2, right, right_own, right_coins),
+        );
     }
 
     fn run_tile(&self, tile: &Tile, own: &mut [Block], coins: &mut Coins, near: &mut Vec<Block>) {
@@ -121,8 +145,12 @@ impl ClassUpdate<'_> {
             }
             let near = &mut near[..blocks * batch.degree];
             match &layout.neighbors {
-                Neighbors::Copied(pieces) => pieces.line_up(self.level, batch, layout.planes, &self.source, near),
-                Neighbors::Gathered(cells) => cells.line_up(batch, layout.planes, self.source.before, near),
+                Neighbors::Copied(pieces) => {
+                    pieces.line_up(self.level, batch, layout.planes, &self.source, near)
+                }
+                Neighbors::Gathered(cells) => {
+                    cells.line_up(batch, layout.planes, self.source.before, near)
+                }
             }
             let own = &mut own[batch.start - tile.start..][..blocks];
             self.rule.apply(self.level, Work { layout, batch, own, near, coins });
@@ -139,11 +167,16 @@ impl Engine for Packed<'_> {
             if let Neighbors::Copied(_) = layout.neighbors {
                 let (before, rest) = self.state.split_at_mut(blocks.start);
                 let (own, after) = rest.split_at_mut(blocks.len());
-                update(Source { before, after, after_start: blocks.end }).run(&class.tiles, own, &mut self.coins);
+                update(Source { before, after, after_start: blocks.end }).run(
+                    &class.tiles,
+                    own,
+                    &mut self.coins,
+                );
             } else {
                 self.next.clear();
                 self.next.extend_from_slice(&self.state[blocks.clone()]);
-                let source = Source { before: &self.state, after: &[], after_start: self.state.len() };
+                let source =
+                    Source { before: &self.state, after: &[], after_start: self.state.len() };
                 update(source).run(&class.tiles, &mut self.next, &mut self.coins);
                 self.state[blocks].copy_from_slice(&self.next);
             }
@@ -153,22 +186,42 @@ impl Engine for Packed<'_> {
 
     fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]) {
         let layout = &*self.layout;
-        let classes = &layout.classes[classes.start.min(layout.classes.len())..classes.end.min(layout.classes.len())];
+        let classes = &layout.classes
+            [classes.start.min(layout.classes.len())..classes.end.min(layout.classes.len())];
         let count = |batches: Range<usize>, counts: &mut _| {
-            count::by_chain(self.level, layout, &layout.batches[batches], &self.state, value, counts);
+            count::by_chain(
+                self.level,
+                layout,
+                &layout.batches[batches],
+                &self.state,
+                value,
+                counts,
+            );
         };
         match classes {
             [] => {}
-            [class] if class.tiles.len() > 1 => {
+            [class] if class.blocks.len() >= PARALLEL_COUNT_BLOCKS => {
                 let of_tile = |mut counts, tile: &Tile| {
                     count(tile.batches.clone(), &mut counts);
                     counts
                 };
-                let add = |a: [u64; PACK_CHAINS], b: [u64; PACK_CHAINS]| std::array::from_fn(|chain| a[chain] + b[chain]);
+                let add = |a: [u64; PACK_CHAINS], b: [u64; PACK_CHAINS]| {
+                    std::array::from_fn(|chain| a[chain] + b[chain])
+                };
                 let zeros = || [0; PACK_CHAINS];
-                *counts = add(*counts, class.tiles.par_iter().fold(zeros, of_tile).reduce(zeros, add));
+                *counts = add(
+                    *counts,
+                    class
+                        .tiles
+                        .par_iter()
+                        .with_min_len(class.tiles.len().div_ceil(rayon::current_num_threads()))
+                        .fold(zeros, of_tile)
+                        .reduce(zeros, add),
+                );
             }
-            [first, .., last] | [first @ last] => count(first.batches.start..last.batches.end, counts),
+            [first, .., last] | [first @ last] => {
+                count(first.batches.start..last.batches.end, counts)
+            }
         }
     }
 
@@ -178,7 +231,8 @@ impl Engine for Packed<'_> {
         for batch in &layout.batches {
             for plane in 0..layout.planes {
                 layout.for_each_site(batch, |site, lane| {
-                    let word = self.state[layout.block(batch, lane / LANES, plane)].0[lane / 64 % 4];
+                    let word =
+                        self.state[layout.block(batch, lane / LANES, plane)].0[lane / 64 % 4];
                     state[site] |= (word >> (lane % 64 + chain) & 1) as Value * (1 << plane);
                 });
             }

@@ -51,8 +51,14 @@ pub(super) fn load<S: Simd>(simd: S, block: &Block) -> u64x4<S> {
 fn run<S: Simd, R: Rule>(simd: S, rule: &R, work: Work<'_>, degree: usize) {
     let (planes, vectors) = (Rule::planes(rule), work.batch.vectors());
     let strides = if planes == 1 { (1, 1) } else { work.layout.strides(work.batch) };
-    let (body, tail) = (u64x4::splat(simd, work.batch.mask), load(simd, &work.batch.live(vectors - 1)));
-    let mut lanes = Vector { simd, work, degree, planes, vectors, strides, vector: 0, live: body };
+    let (body, tail) =
+        (u64x4::splat(simd, work.batch.mask), load(simd, &work.batch.live(vectors - 1)));
+    // Slices of known length, and the fair coins as a mask, keep checks and loads out of the loop.
+    let Work { layout, batch, own, near, coins } = work;
+    let (own, fair) = (&mut own[..vectors * planes], coins.fair_mask());
+    let work = Work { layout, batch, own, near, coins };
+    let mut lanes =
+        Vector { simd, work, degree, planes, vectors, strides, fair, vector: 0, live: body };
     for vector in 0..vectors {
         lanes.vector = vector;
         if vector + 1 == vectors {
@@ -69,6 +75,7 @@ struct Vector<'a, S: Simd> {
     planes: usize,
     vectors: usize,
     strides: (usize, usize),
+    fair: u64,
     vector: usize,
     /// Other lanes hold leftovers. They must neither be written nor use up coins.
     live: u64x4<S>,
@@ -101,16 +108,22 @@ impl<S: Simd> Lanes for Vector<'_, S> {
 
     #[inline(always)]
     fn neighbor(&self, index: usize, plane: usize) -> u64x4<S> {
-        load(self.simd, &self.work.near[(index * self.planes + plane) * self.vectors + self.vector])
+        let column =
+            &self.work.near[(index * self.planes + plane) * self.vectors..][..self.vectors];
+        load(self.simd, &column[self.vector])
     }
 
     #[inline(always)]
     fn coin(&mut self, number: usize, wanted: u64x4<S>) -> u64x4<S> {
+        if self.fair.unbounded_shr(number as u32) & 1 == 1 {
+            return self.work.coins.fair(self.simd) & wanted;
+        }
         let (layout, batch, vector) = (self.work.layout, self.work.batch, self.vector);
         self.work.coins.toss(self.simd, number, wanted & self.live, || match &layout.neighbors {
-            Neighbors::Gathered(cells) => {
-                (cells.chances[number].as_ref().expect("the coin differs by site"), batch.start / layout.planes + vector)
-            }
+            Neighbors::Gathered(cells) => (
+                cells.chances[number].as_ref().expect("the coin differs by site"),
+                batch.start / layout.planes + vector,
+            ),
             Neighbors::Copied(_) => unreachable!("coins that differ by site keep chains as lanes"),
         })
     }

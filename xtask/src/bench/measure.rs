@@ -1,0 +1,115 @@
+//! Taking the figures. Every figure is a cost, so smaller is better.
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use super::workloads::{Ours, Peer};
+use crate::shell::{command, json, target};
+
+const REPEATS: usize = 3;
+
+pub(super) struct Bench {
+    pub install: bool,
+}
+
+impl Bench {
+    pub(super) fn ours(&self, ours: &Ours) -> Result<f64> {
+        match ours {
+            Ours::PerUpdate(args) => median(args, |result, seconds| {
+                let count = |pointer| result.pointer(pointer)?.as_f64();
+                Some(
+                    1e9 * seconds
+                        / (count("/graph/vertices")?
+                            * count("/chains")?
+                            * (count("/sweeps")? + count("/warmup")?)),
+                )
+            }),
+            Ours::PerEffectiveSample(args) => median(args, |result, seconds| {
+                let size = |figures: &serde_json::Value| {
+                    Some((figures["sd"].as_f64()? / figures["mcse"].as_f64()?).powi(2))
+                };
+                Some(
+                    1e6 * seconds
+                        / result["estimates"]
+                            .as_object()?
+                            .values()
+                            .filter_map(size)
+                            .reduce(f64::min)?,
+                )
+            }),
+            Ours::Milliseconds(args) => median(args, |_, seconds| Some(1e3 * seconds)),
+            Ours::Megabytes(args) => peak_megabytes(args),
+        }
+    }
+
+    /// `None` if the peer is not installed, and is not to be.
+    pub(super) fn peer(&self, peer: &Peer) -> Result<Option<f64>> {
+        let python = if self.install {
+            Some(peer.environment.install()?)
+        } else {
+            peer.environment.installed()
+        };
+        let Some(python) = python else { return Ok(None) };
+        let result = json(&mut command(python, &format!("benches/peers/{}", peer.args)))?;
+        Ok(Some(result["cost"].as_f64().context("the peer printed no cost")?))
+    }
+}
+
+fn mcmc(args: &str) -> Command {
+    command(target().join("release/mcmc"), &format!("{args} --json --seed 1"))
+}
+
+/// The median of `figure(result, wall seconds)` over runs of the whole command.
+fn median(args: &str, figure: impl Fn(&serde_json::Value, f64) -> Option<f64>) -> Result<f64> {
+    let once = |_| {
+        let began = Instant::now();
+        let result = json(&mut mcmc(args))?;
+        figure(&result, began.elapsed().as_secs_f64())
+            .with_context(|| format!("mcmc {args} printed {result}"))
+    };
+    let mut figures = (0..REPEATS).map(once).collect::<Result<Vec<f64>>>()?;
+    figures.sort_by(f64::total_cmp);
+    Ok(figures[REPEATS / 2])
+}
+
+/// The most resident memory that Linux saw the command hold. NaN elsewhere.
+fn peak_megabytes(args: &str) -> Result<f64> {
+    let mut child = mcmc(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut peak = f64::NAN;
+    loop {
+        if let Some(status) = child.try_wait()? {
+            ensure!(matches!(status.code(), Some(0 | 3)), "mcmc {args} ended with {status}");
+            return Ok(peak);
+        }
+        let kibibytes = field(&format!("/proc/{}/status", child.id()), "VmHWM");
+        peak = peak.max(
+            kibibytes
+                .and_then(|text| text.trim_end_matches(" kB").parse().ok())
+                .map_or(f64::NAN, |size: f64| size * 1024e-6),
+        );
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+pub(super) fn machine() -> String {
+    let processor =
+        field("/proc/cpuinfo", "model name").unwrap_or_else(|| std::env::consts::ARCH.into());
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    format!("Measured on {processor} ({}), {cores} cores, {}.", vector_unit(), std::env::consts::OS)
+}
+
+fn vector_unit() -> &'static str {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        return if is_x86_feature_detected!("avx512f") { "AVX-512" } else { "AVX2" };
+    }
+    "128-bit vectors"
+}
+
+/// The value after `name:` in one of Linux's status files.
+fn field(path: &str, name: &str) -> Option<String> {
+    let text = std::fs::read_to_string(path).ok()?;
+    Some(text.lines().find(|line| line.starts_with(name))?.split_once(':')?.1.trim().to_owned())
+}

@@ -1,0 +1,83 @@
+//! `cargo xtask bench`: one table of ours, the peer and the ratio, measured in one run.
+
+mod measure;
+mod workloads;
+
+use anyhow::{Context, Result, ensure};
+
+use self::measure::Bench;
+use self::workloads::{Against, Workload};
+use crate::shell::{self, cargo};
+
+const MANUAL: &str = "docs/performance.md";
+const MARKS: [&str; 2] = ["<!-- begin: cargo xtask bench -->\n", "<!-- end: cargo xtask bench -->"];
+
+pub(crate) fn run(args: &[&str]) -> Result<()> {
+    let (flags, words): (Vec<&str>, Vec<&str>) = args.iter().partition(|arg| arg.starts_with('-'));
+    ensure!(flags.iter().all(|flag| ["--peers", "--write"].contains(flag)), "{}", crate::USAGE);
+    let write = flags.contains(&"--write");
+    ensure!(!write || words.is_empty(), "--write replaces the whole table, so it takes no words");
+    let mut workloads = workloads::all();
+    workloads.retain(|workload| words.iter().all(|word| workload.name.contains(word)));
+    ensure!(!workloads.is_empty(), "no row has those words in its name");
+
+    shell::run(&mut cargo("build --release --quiet"))?;
+    let bench = Bench { install: write || flags.contains(&"--peers") };
+    let mut rows =
+        vec![["Workload", "Ours", "Against", "Theirs", "Ratio", "Target"].map(String::from)];
+    for workload in &workloads {
+        eprintln!("timing {}", workload.name);
+        rows.push(row(&bench, workload)?);
+    }
+    let table = format!("{}\n{}\n", markdown(&rows), measure::machine());
+    print!("{table}");
+    if rows.iter().any(|row| row[3] == "-") {
+        eprintln!("Add --peers to install the missing peers under target/.");
+    }
+    if write {
+        let manual = std::fs::read_to_string(MANUAL)?;
+        let (before, rest) =
+            manual.split_once(MARKS[0]).context("the manual has no place for the table")?;
+        let (_, after) = rest.split_once(MARKS[1]).context("the table in the manual has no end")?;
+        std::fs::write(MANUAL, [before, MARKS[0], &table, MARKS[1], after].concat())?;
+    }
+    Ok(())
+}
+
+fn row(bench: &Bench, workload: &Workload) -> Result<[String; 6]> {
+    let ours = bench.ours(&workload.ours)?;
+    let (against, theirs) = match &workload.against {
+        Against::Peer(peer) => (peer.name, bench.peer(peer)?),
+        Against::Ours(name, other) => (*name, Some(bench.ours(other)?)),
+        Against::Limit(limit) => ("the limit", Some(*limit)),
+    };
+    let ratio = theirs.zip(Some(ours)).map(|(theirs, ours)| theirs / ours);
+    let figure = |value: f64| format!("{} {}", digits(value), workload.unit);
+    let missed = |target| if ratio.is_some_and(|ratio| ratio < target) { ", MISSED" } else { "" };
+    Ok([
+        workload.name.clone(),
+        figure(ours),
+        against.to_owned(),
+        theirs.map_or("-".into(), figure),
+        ratio.map_or("-".into(), |ratio| format!("{}x", digits(ratio))),
+        workload.target.map_or(String::new(), |target| format!("{target}x{}", missed(target))),
+    ])
+}
+
+/// Three significant digits, or the whole number.
+fn digits(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 9.0) as usize)
+}
+
+fn markdown(rows: &[[String; 6]]) -> String {
+    let widths: [usize; 6] = std::array::from_fn(|column| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+    });
+    let line = |row: &[String; 6]| {
+        let cells: Vec<String> =
+            row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    let rule = widths.map(|width| "-".repeat(width));
+    rows[..1].iter().chain([&rule]).chain(&rows[1..]).map(line).collect()
+}
