@@ -8,6 +8,7 @@ use mcmc_kernels::run::Settings;
 use mcmc_sites::Scan;
 
 use crate::hardcore::HardcoreArgs;
+use crate::inspect::InspectArgs;
 
 const EXIT_STATUS: &str = "\
 Example:
@@ -45,6 +46,10 @@ pub(crate) enum Command {
     /// Check a kernel exactly, on a graph small enough to list every state
     #[command(subcommand, after_help = "Example:\n  mcmc audit hardcore grid:3x3")]
     Audit(AuditModel),
+
+    /// Say what was read from a graph, or write it in another format
+    #[command(after_help = "Example:\n  mcmc graph friends.csv --out friends.graphml")]
+    Graph(InspectArgs),
 }
 
 #[derive(Subcommand)]

@@ -1,9 +1,12 @@
 //! The GRAPH argument.
 
+use std::path::Path;
+
 use anyhow::{Context, Result, ensure};
-use clap::Args;
-use mcmc_formats::Names;
-use mcmc_sites::Sites;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use mcmc_formats::{GraphFile, GraphFormat, GraphOptions, Names, Separator};
+use mcmc_sites::{Graph, Sites};
 use serde_json::json;
 
 use crate::outcome::Outcome;
@@ -11,40 +14,137 @@ use crate::text::{counted, grouped};
 
 #[derive(Args)]
 pub(crate) struct GraphArgs {
-    /// grid:8x8, torus:256x256 (three sides give a cube), king:8x8, triangular:9x9, path:N,
-    /// cycle:N, complete:N, bipartite:AxB, rook:4x4, hypercube:D, petersen or regular:N,D
+    /// A file (.gz too, or - for standard input), or grid:8x8, torus:256x256 (three sides give a
+    /// cube), king:8x8, triangular:9x9, path:N, cycle:N, complete:N, bipartite:AxB, rook:4x4,
+    /// hypercube:D, petersen or regular:N,D
     graph: String,
 
     /// The seed of a random graph [default: 0]
     #[arg(long, value_name = "N")]
     graph_seed: Option<u64>,
+
+    /// The file's format [default: by its extension, or else an edge list]
+    #[arg(long, value_parser = format_parser(), ignore_case = true)]
+    format: Option<GraphFormat>,
+
+    /// Whether an edge list has a header row [default: told from the file]
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    header: Option<bool>,
+
+    /// What separates the columns of an edge list [default: told from the file]
+    #[arg(long, ignore_case = true)]
+    separator: Option<SeparatorArg>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SeparatorArg {
+    Blanks,
+    Tab,
+    #[value(alias = ",")]
+    Comma,
+    #[value(alias = ";")]
+    Semicolon,
+    #[value(alias = "|")]
+    Pipe,
+}
+
+pub(crate) fn format_parser() -> impl TypedValueParser<Value = GraphFormat> {
+    let value =
+        |format: GraphFormat| PossibleValue::new(format.words()[0]).aliases(&format.words()[1..]);
+    PossibleValuesParser::new(GraphFormat::ALL.map(value))
+        .try_map(|word| GraphFormat::named(&word).ok_or("there is no such format"))
 }
 
 pub(crate) struct NamedGraph {
     pub sites: Sites,
     pub names: Names,
+    /// `None` for a generated graph.
+    pub reading: Option<Reading>,
     source: String,
+}
+
+/// How a file was understood.
+pub(crate) struct Reading {
+    pub format: GraphFormat,
+    pub header: Option<[String; 2]>,
+    self_loops: usize,
+    repeated_edges: usize,
+    notes: Vec<String>,
 }
 
 impl GraphArgs {
     pub(crate) fn load(&self) -> Result<NamedGraph> {
-        let source = self.graph.clone();
-        let sites = Sites::named(&source, self.graph_seed.unwrap_or(0))
-            .with_context(|| format!("graph '{source}'"))?;
-        let random = source.to_ascii_lowercase().starts_with("regular:");
+        let source = &self.graph;
+        let generated = self.is_generated();
+        let random = generated && source.to_ascii_lowercase().starts_with("regular:");
+        let graph = if generated { self.generate() } else { self.read() }?;
         ensure!(
             random || self.graph_seed.is_none(),
             "--graph-seed is for a random graph, which '{source}' is not"
         );
-        Ok(NamedGraph { names: Names::Numbered(sites.vertices()), sites, source })
+        Ok(graph)
+    }
+
+    /// Whether GRAPH is meant as a generator's name, if perhaps misspelt.
+    fn is_generated(&self) -> bool {
+        let missing = !Path::new(&self.graph).exists();
+        match self.graph.split_once(':') {
+            None => Sites::is_family(&self.graph) && !Path::new(&self.graph).is_file(),
+            Some(_) => {
+                Sites::is_family(&self.graph) || missing && !self.graph.contains(['/', '\\', '.'])
+            }
+        }
+    }
+
+    fn generate(&self) -> Result<NamedGraph> {
+        let source = self.graph.clone();
+        let sites = Sites::named(&source, self.graph_seed.unwrap_or(0))
+            .with_context(|| format!("graph '{source}'"))?;
+        ensure!(
+            self.format.is_none() && self.header.is_none() && self.separator.is_none(),
+            "--format, --header and --separator are for reading a file, which '{source}' is not"
+        );
+        Ok(NamedGraph { names: Names::Numbered(sites.vertices()), sites, reading: None, source })
+    }
+
+    fn read(&self) -> Result<NamedGraph> {
+        let separator = self.separator.map(|separator| match separator {
+            SeparatorArg::Blanks => Separator::Blanks,
+            SeparatorArg::Tab => Separator::Tab,
+            SeparatorArg::Comma => Separator::Comma,
+            SeparatorArg::Semicolon => Separator::Semicolon,
+            SeparatorArg::Pipe => Separator::Pipe,
+        });
+        let options =
+            GraphOptions { format: self.format, header: self.header, separator, weights: false };
+        let source = self.graph.clone();
+        let GraphFile { format, names, edges, self_loops, repeated_edges, header, notes, .. } =
+            GraphFile::read(Path::new(&source), options)?;
+        let edges = edges.iter().map(|&(a, b)| (a as usize, b as usize));
+        let sites = Graph::from_edges(names.count(), edges).context(source.clone())?.into();
+        let reading = Some(Reading { format, header, self_loops, repeated_edges, notes });
+        Ok(NamedGraph { sites, names, reading, source })
     }
 }
 
 impl NamedGraph {
+    /// The file that was read, which no output may replace.
+    pub(crate) fn input(&self) -> Option<&Path> {
+        // Standard input may be a file too.
+        let path = if self.source == "-" { "/dev/stdin" } else { &self.source };
+        self.reading.as_ref().map(|_| Path::new(path))
+    }
+
     pub(crate) fn describe(&self, outcome: &mut Outcome) {
         let (vertices, edges, max_degree) =
             (self.sites.vertices(), self.sites.edges(), self.sites.max_degree());
-        outcome.fields(json!({"graph": {"vertices": vertices, "edges": edges, "max_degree": max_degree, "self_loops": 0}}));
+        let (loops, repeats, notes) = self.reading.as_ref().map_or((0, 0, &[][..]), |reading| {
+            (reading.self_loops, reading.repeated_edges, &reading.notes)
+        });
+        outcome.fields(json!({"graph": {
+            "vertices": vertices, "edges": edges, "max_degree": max_degree,
+            "self_loops": loops, "repeated_edges": repeats,
+        }}));
         let (vertices, edges) =
             (counted(vertices, "vertex", "vertices"), counted(edges, "edge", "edges"));
         outcome.line(format!(
@@ -52,5 +152,16 @@ impl NamedGraph {
             self.source,
             grouped(max_degree)
         ));
+        if loops + repeats > 0 {
+            let repeats = counted(repeats, "repeated edge", "repeated edges");
+            outcome.line(format!(
+                "        {repeats} merged, {} dropped",
+                counted(loops, "loop", "loops")
+            ));
+        }
+        if !notes.is_empty() {
+            outcome.fields(json!({"graph_notes": notes}));
+            notes.iter().for_each(|note| outcome.line(format!("note    {note}")));
+        }
     }
 }

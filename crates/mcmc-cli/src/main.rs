@@ -5,6 +5,7 @@ mod audit;
 mod files;
 mod graph;
 mod hardcore;
+mod inspect;
 mod outcome;
 mod progress;
 mod report;
@@ -36,5 +37,6 @@ fn run(cli: &Cli) -> Result<Outcome> {
             hardcore::sample(model, sample, cli.seed)
         }
         Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
+        Command::Graph(args) => inspect::run(args),
     }
 }

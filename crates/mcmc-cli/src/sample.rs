@@ -78,8 +78,10 @@ impl Job<'_> {
                 .filter(|ending| ["npy", "png", "svg", "json", "gz"].contains(&ending.as_str()));
             ensure!(other.is_none(), "{option} writes CSV, not .{}", other.unwrap_or_default());
         }
-        let [out, marginals, mut draws] =
-            Output::create_all([&args.out, &args.marginals, &args.draws].map(Option::as_deref))?;
+        let [out, marginals, mut draws] = Output::create_all(
+            [&args.out, &args.marginals, &args.draws].map(Option::as_deref),
+            self.graph.input(),
+        )?;
 
         let sampler = if marginals.is_some() { sampler.with_marginals() } else { sampler };
         let writer = draws

@@ -1,4 +1,6 @@
-//! The files of the `mcmc` command: samples, marginals, draws and pictures.
+//! The files of the `mcmc` command: graphs, samples, marginals, draws and pictures.
+//!
+//! [`GraphFile`] reads a graph in any [`GraphFormat`], and [`write_graph`] writes one.
 //!
 //! Writers take any [`std::io::Write`]. An [`OutputFile`] is one that replaces an earlier file
 //! only once it is complete.
@@ -13,15 +15,19 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod graph;
 mod names;
 mod output;
 mod picture;
+mod read;
 mod states;
 mod tables;
 
+pub use graph::{GraphFile, GraphFormat, GraphOptions, WriteError, write_graph};
 pub use names::Names;
 pub use ndarray;
 pub use output::OutputFile;
 pub use picture::{Picture, Rgb, Scene};
+pub use read::{ReadError, Separator};
 pub use states::StateWriter;
 pub use tables::{DrawWriter, write_vertex_table};

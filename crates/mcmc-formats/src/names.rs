@@ -34,14 +34,33 @@ impl Names {
     }
 }
 
-/// Text as a CSV field. A spreadsheet would run text that begins like a formula, so that gets the
-/// apostrophe which marks it as text.
+/// Whether a spreadsheet would run the text, once any apostrophes before it are gone.
+fn is_formula(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    text.trim_start().starts_with(['=', '+', '-', '@'])
+        && !text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// Gives what begins like a formula the apostrophe which marks it as text in a spreadsheet.
+pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
+    if is_formula(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`guarded`].
+pub(crate) fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(text)
+}
+
+/// Text in CSV's quotes.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+/// Text as a CSV field.
 pub(crate) fn csv_field(text: &str) -> Cow<'_, str> {
-    let formula = text.trim_start().starts_with(['=', '+', '-', '@'])
-        && !text.parse::<f64>().is_ok_and(f64::is_finite);
-    let text: Cow<'_, str> = if formula { format!("'{text}").into() } else { text.into() };
+    let text = guarded(text);
     if text.is_empty() || text.contains([',', ';', '"', '\t', '\n', '\r']) {
-        format!("\"{}\"", text.replace('"', "\"\"")).into()
+        quoted(&text).into()
     } else {
         text
     }
@@ -55,4 +74,19 @@ pub(crate) fn xml_text(text: &str) -> String {
         _ => c.to_string(),
     };
     text.chars().map(escape).collect()
+}
+
+/// Undoes [`xml_text`]. Text with an ampersand that begins no known entity is taken as it stands.
+pub(crate) fn from_xml_text(text: &str) -> Cow<'_, str> {
+    quick_xml::escape::unescape(text).unwrap_or(text.into())
+}
+
+/// Why the text cannot be a name, which every format must be able to hold.
+pub(crate) fn flaw(name: &str) -> Option<&'static str> {
+    name.chars().find_map(|c| match c {
+        '\t' | '\n' => None,
+        char::REPLACEMENT_CHARACTER => Some("is not UTF-8; save the file as UTF-8"),
+        '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => Some("has a control character"),
+        _ => None,
+    })
 }

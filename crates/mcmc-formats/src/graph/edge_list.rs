@@ -1,0 +1,181 @@
+//! Edge lists: an edge a row, with any separator, and perhaps a header and more columns.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use super::builder::Builder;
+use super::heading::{Heading, ambiguous};
+use super::vertices::Vertices;
+use super::write::Written;
+use super::{GraphFile, GraphFormat, GraphOptions, name_comments};
+use crate::Separator;
+use crate::names::{guarded, quoted, unguarded};
+use crate::read::{Parsed, Row, Rows, excerpt, refuse};
+
+/// The header that we write. It is never in doubt, whatever the vertices are called.
+const HEADER: [&str; 2] = ["source", "target"];
+/// Opens what we write with blanks, where other programs expect no header.
+const NO_HEADER: &str = "# An edge a line, and no header.";
+
+pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Parsed<GraphFile> {
+    let ours = text.starts_with(NO_HEADER);
+    let told = options.header.or(ours.then_some(false));
+    let mut rows = Rows::new(text, options.separator);
+    let blanks = rows.separator() == Separator::Blanks;
+    if options.format.is_none() && !ours {
+        refuse_other_formats(text, &rows)?;
+    }
+    let sample = rows.peek(200)?;
+    let Heading { titles, header, ends, weight } = Heading::new(&sample, told)?;
+    let mut row = Row::default();
+    for _ in 0..titles + usize::from(header) {
+        rows.read(&mut row)?;
+    }
+    if titles > 0 {
+        graph
+            .notes
+            .push(format!("the text above line {} is taken as a title", sample[titles].line));
+    }
+    let header = header.then(|| ends.map(|end| row.cell(end)).map(String::from));
+    let mut vertices = Vertices::for_text(text);
+    for (line, _, name) in name_comments::find(text, '#') {
+        vertices.number(&name, line)?;
+    }
+    let mut alone = Vec::new();
+    while rows.read(&mut row)? {
+        let (line, cells) = (row.line, ends.map(|end| row.cell(end)));
+        match if blanks { cells } else { cells.map(unguarded) } {
+            // Files that were joined repeat their header.
+            [a, b] if header.as_ref().is_some_and(|header| *header == [a, b]) => {}
+            [a, ""] if !a.is_empty() && ends[1] < row.cells.len() => {
+                vertices.number(a, line)?;
+                alone.push(line);
+            }
+            [a, ""] | ["", a] => {
+                refuse!(line, "an edge needs two vertices, but the row has only {}", excerpt(a))
+            }
+            [a, b] => {
+                let (a, b) = (vertices.number(a, line)?, vertices.number(b, line)?);
+                let weight = if graph.keeps_weights() { weight_of(&row, weight) } else { "" };
+                graph.edge(a, b, weight, line)?;
+            }
+        }
+    }
+    if let [first, ..] = alone[..] {
+        let count = alone.len();
+        graph
+            .notes
+            .push(format!("rows that name a vertex and no edge: {count}, from line {first}"));
+    }
+    if vertices.names().iter().any(|name| name.starts_with(['#', '%'])) {
+        graph
+            .notes
+            .push("a line that begins with # or % is a comment, unless the name is quoted".into());
+    }
+    if let (None, Some(first)) = (told, sample.get(titles)) {
+        let cells = ends.map(|end| first.cell(end));
+        if header.is_none() {
+            check_first_edge(first.line, cells, blanks, &mut graph)?;
+        } else if cells != HEADER
+            && vertices.names().iter().any(|name| cells.contains(&name.as_str()))
+        {
+            return Err(ambiguous(first.line, cells));
+        }
+    }
+    Ok(GraphFile { header, ..vertices.finish(graph)? })
+}
+
+/// The cell of the weight, or the weight in the dictionary that NetworkX writes there.
+fn weight_of<'a>(row: &'a Row<'_>, column: usize) -> &'a str {
+    if !row.cell(column).starts_with('{') {
+        return row.cell(column);
+    }
+    let mut from_key = row.cells[column..].iter().skip_while(|cell| !cell.ends_with("'weight':"));
+    from_key.nth(1).map_or("", |cell| cell.trim_end_matches([',', '}']))
+}
+
+/// Two words that never come again may be a header that we do not know.
+fn check_first_edge(
+    line: usize,
+    cells: [&str; 2],
+    blanks: bool,
+    graph: &mut Builder,
+) -> Parsed<()> {
+    let [(0, 1), rest @ ..] = graph.listed() else { return Ok(()) };
+    let words = cells.iter().all(|cell| cell.starts_with(char::is_alphabetic));
+    if !words || rest.is_empty() || rest.iter().any(|&(a, b)| a.min(b) < 2) {
+        return Ok(());
+    }
+    // Lists with blanks seldom have a header, and in a matching no name comes again.
+    let matching = rest.iter().zip(1..).all(|(&edge, row)| edge == (2 * row, 2 * row + 1));
+    if !blanks && !matching {
+        return Err(ambiguous(line, cells));
+    }
+    graph
+        .notes
+        .push(format!("line {line} is taken as an edge; if it is a header, use --header yes"));
+    Ok(())
+}
+
+/// Nearly any text would pass for an edge list.
+fn refuse_other_formats(text: &str, rows: &Rows<'_>) -> Parsed<()> {
+    if let Some((line, format)) = GraphFormat::disguised(text) {
+        refuse!(line, "this looks like {format}; use --format {}", format.words()[0]);
+    }
+    let rows = rows.peek(200)?;
+    let [first, rest @ ..] = &rows[..] else { return Ok(()) };
+    if ["*vertices", "*network"].contains(&first.cell(0).to_lowercase().as_str()) {
+        refuse!(first.line, "this looks like Pajek's format, which is not read; export GraphML");
+    }
+    // A first row and column may hold names.
+    let bits = |row: &Row<'_>| {
+        let square = (rest.len()..=rows.len()).contains(&row.cells.len())
+            || rows.len() == 200 && row.cells.len() >= 200;
+        square
+            && row.cells.len() > 3
+            && row.cells[1..].iter().all(|cell| cell == "0" || cell == "1")
+    };
+    if rest.len() >= 3 && rest.iter().all(bits) {
+        refuse!(
+            first.line,
+            "this looks like an adjacency matrix; if it is an edge list, use --format edges"
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn write(
+    out: &mut dyn Write,
+    graph: Written<'_>,
+    separator: Separator,
+) -> io::Result<()> {
+    let (blanks, mark) = (separator == Separator::Blanks, char::from(separator.byte()));
+    let name = |vertex: u32| graph.names.get(vertex as usize);
+    let cell = |vertex: u32| -> Cow<'_, str> {
+        let name = name(vertex);
+        let name = if blanks { name } else { guarded(&name).into_owned().into() };
+        let special = |c: char| ",;|\"{".contains(c) || c.is_whitespace() && (blanks || c != ' ');
+        let plain =
+            !name.contains(special) && !name.starts_with(['#', '%', '/']) && name.trim() == name;
+        if plain { name } else { quoted(&name).into() }
+    };
+    let mut joined = vec![false; graph.names.count()];
+    graph.edges.iter().flat_map(|&(a, b)| [a, b]).for_each(|end| joined[end as usize] = true);
+    let mut isolated = (0..joined.len() as u32).filter(|&vertex| !joined[vertex as usize]);
+    if blanks {
+        writeln!(out, "{NO_HEADER}")?;
+        isolated.try_for_each(|vertex| {
+            name_comments::write_one(out, '#', vertex as usize + 1, &name(vertex))
+        })?;
+    } else {
+        writeln!(out, "{}{mark}{}", HEADER[0], HEADER[1])?;
+        // A tab at the end of a line is easily lost.
+        let none = if separator == Separator::Tab { "\"\"" } else { "" };
+        isolated.try_for_each(|vertex| writeln!(out, "{}{mark}{none}", cell(vertex)))?;
+    }
+    graph.edges.iter().try_for_each(|&(a, b)| {
+        let (a, b) = (cell(a), cell(b));
+        let (a, b) = if [&*a, &*b] == HEADER { (b, a) } else { (a, b) };
+        writeln!(out, "{a}{mark}{b}")
+    })
+}

@@ -1,0 +1,197 @@
+//! The rows of a table, however it is separated.
+//!
+//! The `csv` crate cannot take a run of blanks as one separator, nor a quote after a blank.
+
+use std::borrow::Cow;
+
+use super::{Parsed, refuse};
+
+/// What stands between the cells of a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    /// Any run of spaces and tabs.
+    Blanks,
+    /// One tab.
+    Tab,
+    /// `,`
+    Comma,
+    /// `;`
+    Semicolon,
+    /// `|`
+    Pipe,
+}
+
+/// Rarest within a cell first, which settles a tie such as `1;2;0,5`.
+const MARKS: [Separator; 4] =
+    [Separator::Tab, Separator::Semicolon, Separator::Pipe, Separator::Comma];
+
+impl Separator {
+    pub(crate) fn byte(self) -> u8 {
+        match self {
+            Self::Blanks => b' ',
+            Self::Tab => b'\t',
+            Self::Comma => b',',
+            Self::Semicolon => b';',
+            Self::Pipe => b'|',
+        }
+    }
+
+    /// The mark that splits the most of the first lines, if it splits half of them.
+    fn sniff(text: &str) -> Self {
+        let content =
+            text.lines().filter(|line| !line.trim().is_empty() && !is_comment(line.trim()));
+        // NetworkX ends a line with a dictionary, whose commas separate nothing.
+        let sample: Vec<&str> =
+            content.take(200).map(|line| line.split(" {'").next().unwrap_or(line)).collect();
+        // Tables of numbers mix tabs and spaces freely.
+        let numeric = |line: &&str| {
+            let words = line.split_ascii_whitespace().take(2);
+            words.filter(|word| word.parse::<f64>().is_ok()).count() == 2 && !line.contains("\t\t")
+        };
+        if sample.iter().all(numeric) {
+            return Self::Blanks;
+        }
+        let split = |separator: Self| {
+            let splits = |line: &&&str| {
+                // A tab at either end may be mere indentation.
+                let mut unquoted = line.trim().split('"').step_by(2);
+                unquoted.any(|part| part.as_bytes().contains(&separator.byte()))
+            };
+            sample.iter().filter(splits).count()
+        };
+        let best = MARKS.into_iter().rev().max_by_key(|&mark| split(mark));
+        let enough = |&mark: &Self| match split(mark) {
+            0 => false,
+            lines => 2 * lines >= sample.len() || lines >= split(Self::Blanks),
+        };
+        best.filter(enough).unwrap_or(Self::Blanks)
+    }
+}
+
+fn is_comment(line: &str) -> bool {
+    matches!(line.as_bytes(), [b'#' | b'%', ..] | [b'/', b'/', ..])
+}
+
+/// The cells of a row, unquoted or trimmed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Row<'a> {
+    pub line: usize,
+    pub cells: Vec<Cow<'a, str>>,
+}
+
+impl Row<'_> {
+    /// A cell, which is empty if the row is too short.
+    pub(crate) fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| cell)
+    }
+
+    /// The columns that are not empty.
+    pub(crate) fn filled(&self) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(|&column| !self.cells[column].is_empty())
+    }
+}
+
+/// Reads rows, passing over empty ones and lines that begin with `#`, `%` or `//`.
+/// A clone looks ahead.
+#[derive(Clone)]
+pub(crate) struct Rows<'a> {
+    rest: &'a str,
+    line: usize,
+    separator: Separator,
+}
+
+impl<'a> Rows<'a> {
+    /// Without a `separator`, it is that of Excel's `sep=` line, or what the first lines suggest.
+    pub(crate) fn new(text: &'a str, separator: Option<Separator>) -> Self {
+        let declared = MARKS.into_iter().find_map(|mark| {
+            Some((mark, text.strip_prefix(&format!("sep={}\n", char::from(mark.byte())))?))
+        });
+        let (rest, line) = declared.map_or((text, 1), |(_, rest)| (rest, 2));
+        let separator = separator.or(declared.map(|(mark, _)| mark));
+        Self { rest, line, separator: separator.unwrap_or_else(|| Separator::sniff(rest)) }
+    }
+
+    pub(crate) fn separator(&self) -> Separator {
+        self.separator
+    }
+
+    /// Puts the next row in `row`, whose memory is reused. False at the end.
+    pub(crate) fn read(&mut self, row: &mut Row<'a>) -> Parsed<bool> {
+        while !self.rest.is_empty() {
+            row.cells.clear();
+            row.line = self.line;
+            self.skip_padding();
+            if !is_comment(self.rest) {
+                self.read_cells(&mut row.cells)?;
+            }
+            let end = self.rest.bytes().position(|byte| byte == b'\n');
+            self.rest = end.map_or("", |end| &self.rest[end + 1..]);
+            self.line += 1;
+            if row.filled().next().is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Up to `count` of the rows to come, which are left to be read.
+    pub(crate) fn peek(&self, count: usize) -> Parsed<Vec<Row<'a>>> {
+        let (mut ahead, mut row, mut rows) = (self.clone(), Row::default(), Vec::new());
+        while rows.len() < count && ahead.read(&mut row)? {
+            rows.push(row.clone());
+        }
+        Ok(rows)
+    }
+
+    fn skip_padding(&mut self) {
+        let pads = |&byte: &u8| byte == b' ' || byte == b'\t' && self.separator != Separator::Tab;
+        self.rest = &self.rest[self.rest.bytes().take_while(pads).count()..];
+    }
+
+    fn read_cells(&mut self, cells: &mut Vec<Cow<'a, str>>) -> Parsed<()> {
+        let (mark, blanks) = (self.separator.byte(), self.separator == Separator::Blanks);
+        let ends = |byte: u8| byte == mark || byte == b'\n' || blanks && byte == b'\t';
+        loop {
+            if self.rest.starts_with('"') {
+                cells.push(self.quoted()?);
+                if !blanks {
+                    self.skip_padding();
+                }
+                if !self.rest.bytes().next().is_none_or(ends) {
+                    refuse!(self.line, "text follows a closing quote; a quote within is \"\"");
+                }
+            } else {
+                let end = self.rest.bytes().position(ends).unwrap_or(self.rest.len());
+                let (cell, rest) = self.rest.split_at(end);
+                if blanks && matches!(cell, "" | "#") {
+                    return Ok(());
+                }
+                cells.push(cell.trim().into());
+                self.rest = rest;
+            }
+            if self.rest.bytes().next().is_none_or(|byte| byte == b'\n') {
+                return Ok(());
+            }
+            self.rest = &self.rest[1..];
+            self.skip_padding();
+        }
+    }
+
+    fn quoted(&mut self) -> Parsed<Cow<'a, str>> {
+        let (inside, mut end) = (&self.rest[1..], 0);
+        loop {
+            let Some(quote) = inside[end..].find('"') else {
+                refuse!(self.line, "a quote is opened and never closed");
+            };
+            end += quote;
+            if !inside[end + 1..].starts_with('"') {
+                break;
+            }
+            end += 2;
+        }
+        let cell = &inside[..end];
+        self.rest = &inside[end + 1..];
+        self.line += cell.matches('\n').count();
+        Ok(if cell.contains('"') { cell.replace("\"\"", "\"").into() } else { cell.into() })
+    }
+}
