@@ -11,7 +11,7 @@ fn the_main_job_gives_the_hard_square_density() {
     assert_estimate(&result, "density", 0.226_570_8);
     assert_eq!(
         result["graph"],
-        json!({"vertices": 65536, "edges": 131_072, "max_degree": 4, "self_loops": 0})
+        json!({"vertices": 65536, "edges": 131_072, "max_degree": 4, "self_loops": 0, "repeated_edges": 0})
     );
     assert_eq!(
         [&result["seed"], &result["kernel"], &result["chains"]],

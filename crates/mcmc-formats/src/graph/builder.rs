@@ -92,6 +92,9 @@ impl Builder {
     }
 }
 
+/// An edge as listed, with its weight and line.
+type Record = ((u32, u32), (f64, usize));
+
 /// The weights of the distinct proper edges, in increasing order of edge.
 fn merge_weights(
     edges: &[(u32, u32)],
@@ -101,7 +104,7 @@ fn merge_weights(
     let mut records: Vec<_> =
         edges.iter().copied().zip(weights).filter(|((a, b), _)| a != b).collect();
     records.sort_unstable_by_key(|&(edge, (_, line))| (edge, line));
-    let merge = |repeats: &[((u32, u32), (f64, usize))]| {
+    let merge = |repeats: &[Record]| {
         let ((a, b), (weight, first)) = repeats[0];
         if let Some(&(_, (other, line))) = repeats.iter().find(|(_, (other, _))| *other != weight) {
             let [a, b] = [a, b].map(|end| excerpt(&names.get(end as usize)));

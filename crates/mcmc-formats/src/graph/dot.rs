@@ -77,7 +77,7 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
     if !parser.tokens.at("{") {
         parser.id()?;
     }
-    parser.block(0, "".into())?;
+    parser.block(0, "")?;
     let Parser { mut tokens, vertices, mut graph, .. } = parser;
     tokens.eat(";")?;
     if ["strict", "graph", "digraph"].iter().any(|word| tokens.at(word)) {
@@ -98,7 +98,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads statements in braces, where edges weigh `weight` by default. Returns their vertices.
-    fn block(&mut self, depth: usize, mut weight: Cow<'a, str>) -> Parsed<Vec<u32>> {
+    fn block(&mut self, depth: usize, weight: &str) -> Parsed<Vec<u32>> {
+        let mut weight = Cow::Borrowed(weight);
         if depth > MAX_DEPTH {
             refuse!(self.tokens.line, "subgraphs are nested past the limit of {MAX_DEPTH}");
         }
@@ -120,7 +121,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `a -- {b c} -- d [attributes]`, which may be as short as `a`.
-    fn chain(&mut self, depth: usize, default: &Cow<'a, str>) -> Parsed<Vec<Vec<u32>>> {
+    fn chain(&mut self, depth: usize, default: &str) -> Parsed<Vec<Vec<u32>>> {
         let (line, mut chain) = (self.tokens.line, vec![self.end(depth, default)?]);
         while self.tokens.eat("--")? || self.tokens.eat("->")? {
             chain.push(self.end(depth, default)?);
@@ -129,7 +130,7 @@ impl<'a> Parser<'a> {
         for pair in chain.windows(2) {
             self.imply(pair[0].len().saturating_mul(pair[1].len()).saturating_sub(1), line)?;
             for (&a, &b) in pair[0].iter().flat_map(|a| pair[1].iter().map(move |b| (a, b))) {
-                self.graph.edge(a, b, weight.as_ref().unwrap_or(default), line)?;
+                self.graph.edge(a, b, weight.as_deref().unwrap_or(default), line)?;
             }
         }
         Ok(chain)
@@ -147,9 +148,9 @@ impl<'a> Parser<'a> {
     }
 
     /// The vertices at one end of an edge. A setting such as `rankdir=LR` has none.
-    fn end(&mut self, depth: usize, weight: &Cow<'a, str>) -> Parsed<Vec<u32>> {
+    fn end(&mut self, depth: usize, weight: &str) -> Parsed<Vec<u32>> {
         if self.tokens.eat("subgraph")? || self.tokens.at("{") {
-            return self.subgraph(depth, weight.clone());
+            return self.subgraph(depth, weight);
         }
         let mut members = Vec::new();
         loop {
@@ -168,7 +169,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn subgraph(&mut self, depth: usize, weight: Cow<'a, str>) -> Parsed<Vec<u32>> {
+    fn subgraph(&mut self, depth: usize, weight: &str) -> Parsed<Vec<u32>> {
         let name = if self.tokens.at("{") { None } else { Some(self.id()?) };
         let mut members =
             if self.tokens.at("{") { self.block(depth + 1, weight)? } else { Vec::new() };

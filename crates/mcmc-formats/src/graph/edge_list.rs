@@ -3,30 +3,35 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use foldhash::HashMap;
+
 use super::builder::Builder;
-use super::heading::{Heading, ambiguous};
+use super::heading::{Heading, SAMPLE, ambiguous};
+use super::impostors::refuse_other_formats;
 use super::vertices::Vertices;
 use super::write::Written;
-use super::{GraphFile, GraphFormat, GraphOptions, name_comments};
-use crate::Separator;
+use super::{GraphFile, GraphOptions, name_comments};
 use crate::names::{guarded, quoted, unguarded};
 use crate::read::{Parsed, Row, Rows, excerpt, refuse};
+use crate::{Names, Separator};
 
 /// The header that we write. It is never in doubt, whatever the vertices are called.
 const HEADER: [&str; 2] = ["source", "target"];
 /// Opens what we write with blanks, where other programs expect no header.
 const NO_HEADER: &str = "# An edge a line, and no header.";
+/// How many names are compared for slips, which are the fault of small lists.
+const LOOKALIKES: usize = 100_000;
 
 pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Parsed<GraphFile> {
-    let ours = text.starts_with(NO_HEADER);
-    let told = options.header.or(ours.then_some(false));
+    let told = options.header.or(text.starts_with(NO_HEADER).then_some(false));
     let mut rows = Rows::new(text, options.separator);
     let blanks = rows.separator() == Separator::Blanks;
-    if options.format.is_none() && !ours {
-        refuse_other_formats(text, &rows)?;
+    let sample = rows.peek(SAMPLE);
+    if options.format.is_none() && !text.starts_with(NO_HEADER) && !text.starts_with(HEADER[0]) {
+        refuse_other_formats(text, sample.as_deref().unwrap_or_default())?;
     }
-    let sample = rows.peek(200)?;
-    let Heading { titles, header, ends, weight } = Heading::new(&sample, told)?;
+    let sample = sample?;
+    let Heading { titles, header, ends, weight, guessed } = Heading::new(&sample, told)?;
     let mut row = Row::default();
     for _ in 0..titles + usize::from(header) {
         rows.read(&mut row)?;
@@ -37,6 +42,12 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
             .push(format!("the text above line {} is taken as a title", sample[titles].line));
     }
     let header = header.then(|| ends.map(|end| row.cell(end)).map(String::from));
+    if let (true, Some(header)) = (guessed, &header) {
+        let [a, b] = header.each_ref().map(|title| excerpt(title));
+        graph
+            .notes
+            .push(format!("{a} and {b} are taken as the titles of the two columns of vertices"));
+    }
     let mut vertices = Vertices::for_text(text);
     for (line, _, name) in name_comments::find(text, '#') {
         vertices.number(&name, line)?;
@@ -47,7 +58,8 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
         match if blanks { cells } else { cells.map(unguarded) } {
             // Files that were joined repeat their header.
             [a, b] if header.as_ref().is_some_and(|header| *header == [a, b]) => {}
-            [a, ""] if !a.is_empty() && ends[1] < row.cells.len() => {
+            ["", ""] => refuse!(line, "an edge needs two vertices, but both cells are empty"),
+            [a, ""] if ends[1] < row.cells.len() && row.filled().count() == 1 => {
                 vertices.number(a, line)?;
                 alone.push(line);
             }
@@ -67,22 +79,45 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
             .notes
             .push(format!("rows that name a vertex and no edge: {count}, from line {first}"));
     }
-    if vertices.names().iter().any(|name| name.starts_with(['#', '%'])) {
+    if let Some(line) = rows.doubtful_comment {
+        graph.notes.push(format!(
+            "line {line} is taken as a comment; if it is an edge, quote its first name"
+        ));
+    } else if vertices.names().iter().any(|name| name.starts_with(['#', '%'])) {
         graph
             .notes
             .push("a line that begins with # or % is a comment, unless the name is quoted".into());
     }
-    if let (None, Some(first)) = (told, sample.get(titles)) {
+    if let (None, [first, below @ ..]) = (told, &sample[titles..]) {
         let cells = ends.map(|end| first.cell(end));
         if header.is_none() {
-            check_first_edge(first.line, cells, blanks, &mut graph)?;
-        } else if cells != HEADER
+            // Lists with blanks seldom have a header, but a title's words make a row of another width.
+            let usual = blanks && below.iter().any(|row| row.cells.len() == first.cells.len());
+            check_first_edge(first.line, cells, usual, &mut graph)?;
+        } else if (blanks || cells != HEADER)
             && vertices.names().iter().any(|name| cells.contains(&name.as_str()))
         {
             return Err(ambiguous(first.line, cells));
         }
     }
-    Ok(GraphFile { header, ..vertices.finish(graph)? })
+    let mut graph = GraphFile { header, ..vertices.finish(graph)? };
+    graph.notes.extend(lookalikes(&graph.names));
+    Ok(graph)
+}
+
+/// Names are kept as typed, so a slip makes a vertex too many. This points at the first.
+fn lookalikes(names: &Names) -> Option<String> {
+    let Names::Listed(names) = names else { return None };
+    let look = |name: &str| {
+        let name = name.trim().trim_end_matches(".0").trim_end_matches('.');
+        name.to_lowercase().replace(char::is_whitespace, " ")
+    };
+    let mut seen = HashMap::default();
+    let (a, b) = names
+        .iter()
+        .take(LOOKALIKES)
+        .find_map(|name| Some((seen.insert(look(name), name)?, name)))?;
+    Some(format!("{} and {} are different vertices", excerpt(a), excerpt(b)))
 }
 
 /// The cell of the weight, or the weight in the dictionary that NetworkX writes there.
@@ -95,52 +130,20 @@ fn weight_of<'a>(row: &'a Row<'_>, column: usize) -> &'a str {
 }
 
 /// Two words that never come again may be a header that we do not know.
-fn check_first_edge(
-    line: usize,
-    cells: [&str; 2],
-    blanks: bool,
-    graph: &mut Builder,
-) -> Parsed<()> {
+fn check_first_edge(line: usize, cells: [&str; 2], usual: bool, graph: &mut Builder) -> Parsed<()> {
     let [(0, 1), rest @ ..] = graph.listed() else { return Ok(()) };
     let words = cells.iter().all(|cell| cell.starts_with(char::is_alphabetic));
     if !words || rest.is_empty() || rest.iter().any(|&(a, b)| a.min(b) < 2) {
         return Ok(());
     }
-    // Lists with blanks seldom have a header, and in a matching no name comes again.
+    // In a matching no name comes again.
     let matching = rest.iter().zip(1..).all(|(&edge, row)| edge == (2 * row, 2 * row + 1));
-    if !blanks && !matching {
+    if !usual && !matching {
         return Err(ambiguous(line, cells));
     }
     graph
         .notes
         .push(format!("line {line} is taken as an edge; if it is a header, use --header yes"));
-    Ok(())
-}
-
-/// Nearly any text would pass for an edge list.
-fn refuse_other_formats(text: &str, rows: &Rows<'_>) -> Parsed<()> {
-    if let Some((line, format)) = GraphFormat::disguised(text) {
-        refuse!(line, "this looks like {format}; use --format {}", format.words()[0]);
-    }
-    let rows = rows.peek(200)?;
-    let [first, rest @ ..] = &rows[..] else { return Ok(()) };
-    if ["*vertices", "*network"].contains(&first.cell(0).to_lowercase().as_str()) {
-        refuse!(first.line, "this looks like Pajek's format, which is not read; export GraphML");
-    }
-    // A first row and column may hold names.
-    let bits = |row: &Row<'_>| {
-        let square = (rest.len()..=rows.len()).contains(&row.cells.len())
-            || rows.len() == 200 && row.cells.len() >= 200;
-        square
-            && row.cells.len() > 3
-            && row.cells[1..].iter().all(|cell| cell == "0" || cell == "1")
-    };
-    if rest.len() >= 3 && rest.iter().all(bits) {
-        refuse!(
-            first.line,
-            "this looks like an adjacency matrix; if it is an edge list, use --format edges"
-        );
-    }
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use crate::read::{extension, lines};
+use crate::read::extension;
 
 /// A way to keep a graph in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,30 +83,6 @@ impl GraphFormat {
     #[must_use]
     pub fn is_edge_list(self) -> bool {
         matches!(self, Self::Edges | Self::Csv | Self::Tsv)
-    }
-
-    /// The format that a supposed edge list plainly has instead, and the line that shows it.
-    pub(super) fn disguised(text: &str) -> Option<(usize, Self)> {
-        let content = lines(text).filter(|(_, text)| !text.is_empty());
-        content.take(200).find_map(|(line, text)| {
-            let words: Vec<&str> = text.split_whitespace().take(5).collect();
-            let counts = |words: [&str; 2]| words.iter().all(|word| word.parse::<u64>().is_ok());
-            let format = match words[..] {
-                ["p", "edge" | "edges" | "col" | "sp", n, m] if counts([n, m]) => Self::Dimacs,
-                ["p", "tw" | "td" | "ds" | "cep", n, m] if counts([n, m]) => Self::Pace,
-                ["%%MatrixMarket" | "%MatrixMarket", ..] => Self::MatrixMarket,
-                ["<?xml" | "<graphml" | "<graphml>", ..] => Self::GraphMl,
-                ["graph" | "node", "[", ..] => Self::Gml,
-                ["graph" | "digraph" | "strict", ..]
-                    if text.contains('{') && !text.contains("{'") && !text.contains("{}") =>
-                {
-                    Self::Dot
-                }
-                _ if text.starts_with(">>graph6<<") => Self::Graph6,
-                _ => return None,
-            };
-            Some((line, format))
-        })
     }
 }
 

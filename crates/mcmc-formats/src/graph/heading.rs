@@ -1,6 +1,6 @@
 //! Where the edges of a table begin, and which columns hold them.
 
-use crate::read::{Fault, Parsed, Row, excerpt};
+use crate::read::{Fault, Parsed, Row, excerpt, refuse};
 
 const SOURCES: [&str; 9] =
     ["source", "src", "from", "origin", "start", "tail", "sender", "parent", "orig"];
@@ -18,6 +18,10 @@ const TARGETS: [&str; 12] = [
     "child",
     "trg",
 ];
+/// Titles of a first column that only counts the edges.
+const SERIALS: [&str; 4] = ["id", "index", "edge", "row"];
+/// How many rows are looked at to find the header.
+pub(super) const SAMPLE: usize = 200;
 /// How many rows may stand above a header.
 const MAX_TITLES: usize = 10;
 
@@ -27,6 +31,8 @@ pub(super) struct Heading {
     pub header: bool,
     pub ends: [usize; 2],
     pub weight: usize,
+    /// Whether the header, or which of its columns are the ends, was told from its shape alone.
+    pub guessed: bool,
 }
 
 pub(super) fn ambiguous(line: usize, [a, b]: [&str; 2]) -> Fault {
@@ -57,15 +63,15 @@ fn is_number(cell: &str) -> bool {
     cell.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite)
 }
 
-/// Whether a row has words where all the rows below it have numbers.
-fn heads_numbers(row: &Row<'_>, below: &[Row<'_>]) -> bool {
+/// Whether a row has only words, and one of its first `columns` stands over nothing but numbers.
+fn heads_numbers(row: &Row<'_>, below: &[Row<'_>], columns: usize) -> bool {
     let numeric = |at: usize| {
         let mut cells =
             below.iter().map(|row| row.cell(at)).filter(|cell| !cell.is_empty()).peekable();
         cells.peek().is_some() && cells.all(is_number)
     };
     // A stray word in a row of numbers is a name or a slip, not a header.
-    !row.filled().any(|at| is_number(row.cell(at))) && row.filled().any(numeric)
+    !row.filled().any(|at| is_number(row.cell(at))) && row.filled().take(columns).any(numeric)
 }
 
 /// Two titles like `gene1` and `gene2`, unless the names below are of the same pattern.
@@ -86,57 +92,83 @@ fn paired_ends(row: &Row<'_>, below: &[Row<'_>]) -> Option<[usize; 2]> {
     })
 }
 
+fn width(row: &Row<'_>) -> usize {
+    row.filled().count()
+}
+
+/// Whether a row has at most `spare` more cells than the rows below. A title's words may be more.
+fn fits(row: &Row<'_>, below: &[Row<'_>], spare: usize) -> bool {
+    below.is_empty() || below.iter().any(|other| width(other) + spare >= width(row))
+}
+
 impl Heading {
     /// Judges by the first rows. `header` is what the user said, if anything.
     pub(super) fn new(rows: &[Row<'_>], header: Option<bool>) -> Parsed<Self> {
-        let margin =
-            |rows: &[Row<'_>]| rows.iter().filter_map(|row| row.filled().next()).min().unwrap_or(0);
-        let bare = |titles: usize| {
-            let first = margin(&rows[titles..]);
-            Self { titles, header: false, ends: [first, first + 1], weight: first + 2 }
-        };
         if header == Some(false) || rows.is_empty() {
-            return Ok(bare(0));
+            return Ok(Self::bare(rows, 0));
         }
-        let width = |at: usize| rows[at].filled().count();
-        let top = || 0..rows.len().min(MAX_TITLES + 1);
-        let ends =
-            |at: usize| titled_ends(&rows[at]).or_else(|| paired_ends(&rows[at], &rows[at + 1..]));
-        // A title may have the very words, as in "Flights from Oslo to Rome".
-        let fits = |at: usize| {
-            at + 1 == rows.len() || (at + 1..rows.len()).any(|below| width(below) + 1 >= width(at))
+        let known = (0..rows.len().min(MAX_TITLES + 1)).find_map(|at| {
+            let (row, below) = (&rows[at], &rows[at + 1..]);
+            let ends = titled_ends(row).or_else(|| paired_ends(row, below))?;
+            fits(row, below, 1).then_some((at, ends))
+        });
+        let Some((at, ends)) = known else { return Self::by_shape(rows, header.is_some()) };
+        let row = &rows[at];
+        // Otherwise the rows above may be edges, and this one too.
+        let is_title = |above: &Row<'_>| {
+            let unlike = width(above) != width(row) || rows[at - 1].line + 1 < row.line;
+            width(above) == 1 || heads_numbers(above, &rows[at + 1..], 2) || unlike && at <= 3
         };
-        if let Some((at, ends)) = top().filter(|&at| fits(at)).find_map(|at| Some((at, ends(at)?)))
-        {
-            let row = &rows[at];
-            let set_apart = at > 0 && rows[at - 1].line + 1 < row.line;
-            let is_title = |above: usize| {
-                width(above) == 1
-                    || heads_numbers(&rows[above], &rows[at + 1..])
-                    || width(above) != width(at) && at <= 3
-                    || set_apart && at <= 3
-            };
-            if header.is_none() && !(0..at).all(is_title) {
-                return Err(ambiguous(row.line, ends.map(|end| row.cell(end))));
-            }
-            return Self::under(rows, at, ends);
+        if header.is_none() && !rows[..at].iter().all(is_title) {
+            return Err(ambiguous(row.line, ends.map(|end| row.cell(end))));
         }
-        let first = top().find(|&at| width(at) > 1).unwrap_or(0);
-        let wordy = |at: usize| !rows[at].filled().any(|column| is_number(rows[at].cell(column)));
-        let heads = |at: usize| heads_numbers(&rows[at], &rows[at + 1..]);
-        // Rows of words above rows of numbers: the last is the header, and the others are titles.
-        let last = top()
-            .take_while(|&at| wordy(at) || width(at) == 1)
-            .filter(|&at| at <= first + 1)
-            .find(|&at| heads(at));
-        let titles = last.unwrap_or(first);
-        let mut filled = rows[titles].filled();
-        Ok(match (filled.next(), filled.next()) {
-            (Some(a), Some(b)) if last.is_some() || header.is_some() => {
-                Self::under(rows, titles, [a, b])?
-            }
-            _ => bare(last.map_or(0, |title| title + 1)),
-        })
+        Self::under(rows, at, ends)
+    }
+
+    /// For a table with no titles that we know. `promised` is whether the user says it has a header.
+    fn by_shape(rows: &[Row<'_>], promised: bool) -> Parsed<Self> {
+        let first = rows.iter().take(MAX_TITLES + 1).position(|row| width(row) > 1).unwrap_or(0);
+        let wordy = |row: &Row<'_>| !row.filled().any(|at| is_number(row.cell(at)));
+        let heads = |&at: &usize| {
+            // A row like the one above it needs more than a stray word in a late column.
+            let like_above = at > first && width(&rows[at]) == width(&rows[first]);
+            heads_numbers(&rows[at], &rows[at + 1..], if like_above { 2 } else { usize::MAX })
+        };
+        let above_numbers =
+            (0..rows.len().min(first + 2)).take_while(|&at| wordy(&rows[at])).find(heads);
+        let at = above_numbers.unwrap_or(first);
+        let row = &rows[at];
+        let serial =
+            |&at: &usize| width(row) > 2 && SERIALS.contains(&row.cell(at).to_lowercase().as_str());
+        let mut columns = row.filled().skip_while(serial);
+        let is_header = promised || above_numbers.is_some() && fits(row, &rows[at + 1..], 0);
+        if let (true, Some(a), Some(b)) = (is_header, columns.next(), columns.next()) {
+            return Ok(Self {
+                guessed: !promised || width(row) > 2,
+                ..Self::under(rows, at, [a, b])?
+            });
+        }
+        if above_numbers.is_some() {
+            return Ok(Self::bare(rows, at + 1));
+        }
+        let top = &rows[0];
+        if first > 0 && wordy(top) && top.cells.len() > 1 {
+            let name = excerpt(top.cell(top.filled().next().unwrap_or(0)));
+            refuse!(
+                top.line,
+                "{name} could be a title or a vertex; put # before a title, or use --header no"
+            );
+        }
+        let phrases = rows[..first]
+            .iter()
+            .all(|row| row.cells.len() == 1 && wordy(row) && row.cell(0).contains(' '));
+        Ok(Self::bare(rows, if phrases { first } else { 0 }))
+    }
+
+    /// No header: the edges are in the first columns that are not empty.
+    fn bare(rows: &[Row<'_>], titles: usize) -> Self {
+        let first = rows[titles..].iter().filter_map(|row| row.filled().next()).min().unwrap_or(0);
+        Self { titles, header: false, ends: [first, first + 1], weight: first + 2, guessed: false }
     }
 
     fn under(rows: &[Row<'_>], at: usize, ends: [usize; 2]) -> Parsed<Self> {
@@ -150,6 +182,6 @@ impl Heading {
             let cause = "the rows have a column more than the header, and the first may only count them; give it a title";
             return Err(Fault::new(row.line, cause));
         }
-        Ok(Self { titles: at, header: true, ends, weight })
+        Ok(Self { titles: at, header: true, ends, weight, guessed: false })
     }
 }

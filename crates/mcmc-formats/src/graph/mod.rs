@@ -9,6 +9,7 @@ mod gml;
 mod graph6;
 mod graphml;
 mod heading;
+mod impostors;
 mod matrix;
 mod metis;
 mod name_comments;

@@ -38,25 +38,30 @@ impl Separator {
 
     /// The mark that splits the most of the first lines, if it splits half of them.
     fn sniff(text: &str) -> Self {
-        let content =
-            text.lines().filter(|line| !line.trim().is_empty() && !is_comment(line.trim()));
-        // NetworkX ends a line with a dictionary, whose commas separate nothing.
-        let sample: Vec<&str> =
-            content.take(200).map(|line| line.split(" {'").next().unwrap_or(line)).collect();
+        let sample = outlines(text, 200);
         // Tables of numbers mix tabs and spaces freely.
-        let numeric = |line: &&str| {
+        let numeric = |line: &String| {
             let words = line.split_ascii_whitespace().take(2);
             words.filter(|word| word.parse::<f64>().is_ok()).count() == 2 && !line.contains("\t\t")
         };
-        if sample.iter().all(numeric) {
+        // Nor does a comma separate in `a b 0,5` or `(0,0) (0,1)`.
+        let bracketed = |word: &str| {
+            word.starts_with('(') && word.ends_with(')') && word.matches(')').count() == 1
+        };
+        let spaced = |line: &String| match line.split(' ').collect::<Vec<_>>()[..] {
+            [a, b, ..] if bracketed(a) && bracketed(b) => true,
+            [a, b, number] => {
+                !format!("{a}{b}").contains([',', ';', '|', '\t'])
+                    && number.replacen(',', ".", 1).parse::<f64>().is_ok()
+            }
+            _ => false,
+        };
+        if sample.iter().all(numeric) || sample.iter().all(spaced) {
             return Self::Blanks;
         }
         let split = |separator: Self| {
-            let splits = |line: &&&str| {
-                // A tab at either end may be mere indentation.
-                let mut unquoted = line.trim().split('"').step_by(2);
-                unquoted.any(|part| part.as_bytes().contains(&separator.byte()))
-            };
+            // A tab at either end may be mere indentation.
+            let splits = |line: &&String| line.trim().as_bytes().contains(&separator.byte());
             sample.iter().filter(splits).count()
         };
         let best = MARKS.into_iter().rev().max_by_key(|&mark| split(mark));
@@ -68,8 +73,38 @@ impl Separator {
     }
 }
 
+/// The first rows, with each quoted cell, which may span lines, reduced to a quote.
+fn outlines(text: &str, count: usize) -> Vec<String> {
+    let (mut rows, mut row, mut quoted) = (Vec::new(), String::new(), false);
+    for line in text.lines() {
+        if rows.len() == count {
+            break;
+        } else if !quoted && (line.trim().is_empty() || is_comment(line.trim())) {
+            continue;
+        }
+        for c in line.chars() {
+            if quoted {
+                quoted = c != '"';
+            } else {
+                quoted = c == '"'
+                    && row.chars().next_back().is_none_or(|last| " \t,;|\"".contains(last));
+                row.push(c);
+            }
+        }
+        if !quoted {
+            // NetworkX ends a line with a dictionary, whose commas separate nothing.
+            row.truncate(row.find(" {'").unwrap_or(row.len()));
+            rows.push(std::mem::take(&mut row));
+        }
+    }
+    rows
+}
+
 fn is_comment(line: &str) -> bool {
+    // A spreadsheet's errors are cells.
+    const ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
     matches!(line.as_bytes(), [b'#' | b'%', ..] | [b'/', b'/', ..])
+        && !ERRORS.iter().any(|error| line.starts_with(error))
 }
 
 /// The cells of a row, unquoted or trimmed.
@@ -98,6 +133,8 @@ pub(crate) struct Rows<'a> {
     rest: &'a str,
     line: usize,
     separator: Separator,
+    /// The first comment so far that could as well be a row, like `#rust,#go`.
+    pub doubtful_comment: Option<usize>,
 }
 
 impl<'a> Rows<'a> {
@@ -108,7 +145,8 @@ impl<'a> Rows<'a> {
         });
         let (rest, line) = declared.map_or((text, 1), |(_, rest)| (rest, 2));
         let separator = separator.or(declared.map(|(mark, _)| mark));
-        Self { rest, line, separator: separator.unwrap_or_else(|| Separator::sniff(rest)) }
+        let separator = separator.unwrap_or_else(|| Separator::sniff(rest));
+        Self { rest, line, separator, doubtful_comment: None }
     }
 
     pub(crate) fn separator(&self) -> Separator {
@@ -123,6 +161,13 @@ impl<'a> Rows<'a> {
             self.skip_padding();
             if !is_comment(self.rest) {
                 self.read_cells(&mut row.cells)?;
+            } else if self.separator != Separator::Blanks {
+                let comment = self.rest.lines().next().unwrap_or("");
+                if comment[1..].starts_with(char::is_alphanumeric)
+                    && comment.as_bytes().contains(&self.separator.byte())
+                {
+                    self.doubtful_comment.get_or_insert(self.line);
+                }
             }
             let end = self.rest.bytes().position(|byte| byte == b'\n');
             self.rest = end.map_or("", |end| &self.rest[end + 1..]);

@@ -1,0 +1,73 @@
+//! Nearly any text would pass for an edge list, so what plainly is something else is refused.
+
+use super::GraphFormat;
+use super::heading::SAMPLE;
+use crate::read::{Parsed, Row, lines, refuse};
+
+/// Judges by the text and its first `rows`, at most [`SAMPLE`] of them.
+pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
+    if let Some((line, format)) = disguised(text) {
+        refuse!(line, "this looks like {format}; use --format {}", format.words()[0]);
+    }
+    let [first, rest @ ..] = rows else { return Ok(()) };
+    if ["*vertices", "*network"].contains(&first.cell(0).to_lowercase().as_str()) {
+        refuse!(first.line, "this looks like Pajek's format, which is not read; export GraphML");
+    }
+    let layout = match (first.cell(0), first.cell(1)) {
+        (_, "->" | "--" | "-" | "<->" | "→") if first.cells.len() > 2 => {
+            Some("a sign between its vertices")
+        }
+        (a, _) if a.starts_with('(') && !a.contains(')') => {
+            Some("names in brackets, which need quotes")
+        }
+        _ if rows.iter().all(|row| row.cell(0).ends_with(':')) => {
+            Some("a vertex and all its neighbours")
+        }
+        _ => None,
+    };
+    if let Some(layout) = layout {
+        refuse!(
+            first.line,
+            "expected two names, but the row seems to have {layout}; --format edges reads it as it is"
+        );
+    }
+    // A first row and column may hold names.
+    let bits = |row: &Row<'_>| {
+        let square = (rest.len()..=rows.len()).contains(&row.cells.len())
+            || rows.len() == SAMPLE && row.cells.len() >= SAMPLE;
+        square
+            && row.cells.len() > 3
+            && row.cells[1..].iter().all(|cell| cell == "0" || cell == "1")
+    };
+    if rest.len() >= 3 && rest.iter().all(bits) {
+        refuse!(
+            first.line,
+            "this looks like an adjacency matrix; if it is an edge list, use --format edges"
+        );
+    }
+    Ok(())
+}
+
+/// The format that a supposed edge list plainly has instead, and the line that shows it.
+fn disguised(text: &str) -> Option<(usize, GraphFormat)> {
+    let content = lines(text).filter(|(_, text)| !text.is_empty());
+    content.take(SAMPLE).find_map(|(line, text)| {
+        let words: Vec<&str> = text.split_whitespace().take(5).collect();
+        let counts = |words: [&str; 2]| words.iter().all(|word| word.parse::<u64>().is_ok());
+        let format = match words[..] {
+            ["p", "edge" | "edges" | "col" | "sp", n, m] if counts([n, m]) => GraphFormat::Dimacs,
+            ["p", "tw" | "td" | "ds" | "cep", n, m] if counts([n, m]) => GraphFormat::Pace,
+            ["%%MatrixMarket" | "%MatrixMarket", ..] => GraphFormat::MatrixMarket,
+            ["<?xml" | "<graphml" | "<graphml>", ..] => GraphFormat::GraphMl,
+            ["graph" | "node", "[", ..] => GraphFormat::Gml,
+            ["graph" | "digraph" | "strict", ..]
+                if text.contains('{') && !text.contains("{'") && !text.contains("{}") =>
+            {
+                GraphFormat::Dot
+            }
+            _ if text.starts_with(">>graph6<<") => GraphFormat::Graph6,
+            _ => return None,
+        };
+        Some((line, format))
+    })
+}
