@@ -15,6 +15,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +84,37 @@ def dwave_gibbs(edges: Edges, fugacity: float) -> Chain:
     return Chain(sweep, lambda: not (spins[0, edges] > 0).all(1).any())
 
 
-PEERS: dict[str, Callable[[Edges, float], Chain]] = {"dwave-gibbs": dwave_gibbs}
+def graph_tool_potts(edges: Edges, colors: float, *, rule: str) -> Chain:
+    """Proper colourings, as a Potts model that penalises equal neighbours."""
+    import graph_tool
+    from graph_tool import dynamics
+
+    graph_tool.seed_rng(SEED)
+    network = graph_tool.Graph(directed=False)
+    network.add_edge_list(edges)
+    start = np.full(network.num_vertices(), -1)
+    for vertex in range(len(start)):
+        taken = set(start[network.get_all_neighbors(vertex)])
+        start[vertex] = next(color for color in range(int(colors)) if color not in taken)
+    # In 2.98, PottsMetropolisState takes the opposite sign to the one that it documents.
+    sign = -1 if rule == "Metropolis" else 1
+    state = getattr(dynamics, f"Potts{rule}State")(
+        network,
+        sign * np.eye(int(colors)),
+        w=network.new_ep("double", val=-PENALTY),
+        s=network.new_vp("int32_t", vals=start),
+    )
+    return Chain(
+        lambda count: state.iterate_async(count * len(start)),
+        lambda: bool(np.diff(state.get_state().a[edges]).all()),
+    )
+
+
+PEERS: dict[str, Callable[[Edges, float], Chain]] = {
+    "dwave-gibbs": dwave_gibbs,
+    "graph-tool-gibbs": partial(graph_tool_potts, rule="Glauber"),
+    "graph-tool-metropolis": partial(graph_tool_potts, rule="Metropolis"),
+}
 
 
 def cpu_seconds(chain: Chain, sweeps: int) -> float:

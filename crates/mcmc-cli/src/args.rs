@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use mcmc_kernels::run::Settings;
 use mcmc_sites::Scan;
 
+use crate::coloring::ColoringArgs;
 use crate::hardcore::HardcoreArgs;
 use crate::inspect::InspectArgs;
 
@@ -64,6 +65,17 @@ pub(crate) enum SampleModel {
         #[command(flatten)]
         sample: SampleArgs,
     },
+    /// Proper colourings: no two neighbours have the same colour
+    #[command(
+        alias = "colouring",
+        after_help = "Example:\n  mcmc sample coloring petersen --colors 4 --out petersen.svg"
+    )]
+    Coloring {
+        #[command(flatten)]
+        model: ColoringArgs,
+        #[command(flatten)]
+        sample: SampleArgs,
+    },
 }
 
 #[derive(Subcommand)]
@@ -75,6 +87,15 @@ pub(crate) enum AuditModel {
     Hardcore {
         #[command(flatten)]
         model: HardcoreArgs,
+    },
+    /// Proper colourings: no two neighbours have the same colour
+    #[command(
+        alias = "colouring",
+        after_help = "Example:\n  mcmc audit coloring complete:3 --colors 3 --kernel gibbs"
+    )]
+    Coloring {
+        #[command(flatten)]
+        model: ColoringArgs,
     },
 }
 

@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod coloring;
 mod files;
 mod graph;
 mod hardcore;
@@ -36,6 +37,10 @@ fn run(cli: &Cli) -> Result<Outcome> {
         Command::Sample(SampleModel::Hardcore { model, sample }) => {
             hardcore::sample(model, sample, cli.seed)
         }
+        Command::Sample(SampleModel::Coloring { model, sample }) => {
+            coloring::sample(model, sample, cli.seed)
+        }
+        Command::Audit(AuditModel::Coloring { model }) => coloring::audit(model),
         Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
         Command::Graph(args) => inspect::run(args),
     }

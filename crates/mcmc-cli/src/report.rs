@@ -86,6 +86,7 @@ fn advice(doubt: &Doubt, settings: &Settings, stuck: &str) -> String {
             format!("{longer} {stuck}")
         }
         Doubt::Apart(_) | Doubt::SlowStart(_) => format!("{longer} {stuck}"),
+        Doubt::Unproven(_) => format!("A longer run cannot settle this. {stuck}"),
         Doubt::Sampler(_) => format!("Try more --sweeps, or a larger --ess. {stuck}"),
         _ => longer.to_owned(),
     }

@@ -142,17 +142,14 @@ where
         next.fill(0.0);
         for (from, start) in states.iter().enumerate() {
             let mut row = Array1::<f64>::zeros(states.len());
-            let mut branches = Branches::new();
-            loop {
+            Branches::walk(|branches| {
                 let mut state = start.clone();
-                kernel.step_part(part, &mut state, &mut branches)?;
+                kernel.step_part(part, &mut state, branches)?;
                 let escaped =
                     || AuditError::Escapes { from: format!("{start:?}"), to: format!("{state:?}") };
                 row[*numbers.get(&state).ok_or_else(escaped)?] += branches.probability;
-                if !branches.advance()? {
-                    break;
-                }
-            }
+                Ok(())
+            })?;
             for (to, &p) in row.iter().enumerate().filter(|&(_, &p)| p != 0.0) {
                 next.row_mut(to).scaled_add(p, &reached.row(from));
             }
@@ -173,8 +170,20 @@ pub struct Branches {
 }
 
 impl Branches {
-    fn new() -> Self {
-        Self { taken: Vec::new(), depth: 0, probability: 1.0, choices_made: 0 }
+    /// Calls `step` once for each sequence of outcomes that its choices can have.
+    ///
+    /// # Errors
+    /// Fails if `step` does, or has too many branches.
+    pub fn walk(
+        mut step: impl FnMut(&mut Self) -> Result<(), AuditError>,
+    ) -> Result<(), AuditError> {
+        let mut branches = Self { taken: Vec::new(), depth: 0, probability: 1.0, choices_made: 0 };
+        loop {
+            step(&mut branches)?;
+            if !branches.advance()? {
+                return Ok(());
+            }
+        }
     }
 
     fn choose(&mut self, outcomes: usize) -> usize {

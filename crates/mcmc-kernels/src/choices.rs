@@ -31,9 +31,19 @@ impl<R: Rng + ?Sized> Choices for R {
     }
 
     /// Exactly uniform, by Lemire's multiplication with rejection.
-    #[inline]
+    #[inline(always)]
     fn index(&mut self, count: usize) -> usize {
         let count = count as u64;
+        // Half a word is enough for a small count, and the generator is the cost.
+        if count <= 1 << 24 {
+            loop {
+                let product = u64::from(self.next_u32()) * count;
+                let (fraction, count) = (product as u32, count as u32);
+                if fraction >= count || fraction >= count.wrapping_neg() % count {
+                    return (product >> 32) as usize;
+                }
+            }
+        }
         loop {
             let product = u128::from(self.next_u64()) * u128::from(count);
             let fraction = product as u64;

@@ -41,7 +41,10 @@ impl<R: ?Sized, K: SiteKernel<R>> Kernel<R> for SystematicScan<K> {
     type State = K::State;
 
     fn step(&self, state: &mut K::State, rng: &mut R) -> Result<(), Fault> {
-        (0..self.parts()).try_for_each(|part| self.step_part(part, state, rng))
+        match &self.order {
+            Some(order) => self.kernel.update_each(state, order.iter().copied(), rng),
+            None => self.kernel.update_each(state, 0..self.kernel.sites(), rng),
+        }
     }
 
     fn parts(&self) -> usize {

@@ -48,6 +48,22 @@ pub trait SiteKernel<R: ?Sized> {
     /// # Errors
     /// Fails, leaving the state as it was, if the target or a proposal misbehaves.
     fn update(&self, state: &mut Self::State, site: usize, rng: &mut R) -> Result<(), Fault>;
+
+    /// Updates each of `sites` in turn. Override it only to take work out of the loop.
+    ///
+    /// # Errors
+    /// As [`SiteKernel::update`].
+    fn update_each(
+        &self,
+        state: &mut Self::State,
+        mut sites: impl Iterator<Item = usize>,
+        rng: &mut R,
+    ) -> Result<(), Fault>
+    where
+        Self: Sized,
+    {
+        sites.try_for_each(|site| self.update(state, site, rng))
+    }
 }
 
 /// Draws a site's value from π given all other sites. It never rejects.

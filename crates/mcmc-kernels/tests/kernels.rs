@@ -85,7 +85,7 @@ fn words(words: &[u64]) -> Words {
 impl TryRng for Words {
     type Error = std::convert::Infallible;
     fn try_next_u32(&mut self) -> Result<u32, Self::Error> {
-        unreachable!("choices take whole words")
+        self.try_next_u64().map(|word| word as u32)
     }
     fn try_next_u64(&mut self) -> Result<u64, Self::Error> {
         Ok(self.0.next().unwrap())
@@ -101,8 +101,8 @@ fn choices_are_exact_at_the_ends_of_the_unit_interval() {
     assert!(words(&[0, (1 << 63) - 1]).coin(tiny) && !words(&[0, 1 << 63]).coin(tiny));
     assert!(!words(&[0]).coin(0.0) && words(&[u64::MAX]).coin(1.0));
     assert_eq!([0, u64::MAX].map(|word| words(&[word]).pick(&[0.0, 1.0, 0.0, 3.0, 0.0])), [1, 3]);
-    // 2^64 is not a multiple of 3, so one word has to be rejected.
-    assert_eq!(words(&[0, u64::MAX]).index(3), 2);
+    // No power of 2 is a multiple of 3, so some words have to be rejected.
+    assert_eq!([3, 3 << 28].map(|count| words(&[0, u64::MAX]).index(count)), [2, (3 << 28) - 1]);
 }
 
 struct Logs(Vec<f64>);
@@ -262,5 +262,5 @@ fn seeded_steps_are_pinned() {
     let visited: Vec<Value> = (0..12)
         .map(|_| kernel.step(&mut state, &mut rng).map(|()| 3 * state[0] + state[1]).unwrap())
         .collect();
-    assert_eq!(visited, [6, 6, 6, 5, 3, 6, 6, 0, 6, 8, 0, 1]);
+    assert_eq!(visited, [1, 1, 1, 1, 1, 1, 6, 7, 1, 1, 1, 1]);
 }

@@ -16,12 +16,23 @@ const PHASES: usize = 4;
 /// The stream's words that are set aside for one sweep's shifts; about 384 are needed.
 const SHIFT_WORDS: u128 = 1 << 10;
 
+/// Where an engine keeps a site.
+pub(crate) type Place = (usize, usize);
+
 /// Holds the states of a pack of chains, and sweeps them.
 pub(crate) trait Engine: Send + Sync {
     fn sweep(&mut self) -> Result<(), Fault>;
 
     /// Adds, for each chain, how many sites of these classes have `value`.
     fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]);
+
+    /// How many distinct values, of the `values` possible, each chain has.
+    fn varieties(&self, values: usize) -> [usize; PACK_CHAINS];
+
+    /// Finds a site, which may take as long as reading a state.
+    fn locate(&self, site: usize) -> Place;
+
+    fn value(&self, chain: usize, place: Place) -> Value;
 
     fn read(&self, chain: usize, state: &mut [Value]);
 
@@ -44,6 +55,7 @@ pub struct Chains<'a> {
     /// they are, and each sweep's shift is applied as they are read.
     pub(crate) shifts: Option<Stream>,
     pub(crate) sweeps: u64,
+    pub(crate) watched: Option<Place>,
 }
 
 /// How many sites have some value, in each phase of each chain.
@@ -100,6 +112,17 @@ impl Chains<'_> {
                 .for_each(|(turn, shift)| *turn = lattice.phase(shift) as u8);
         }
         found
+    }
+
+    /// How many distinct values each chain has.
+    pub fn varieties(&self) -> impl Iterator<Item = usize> {
+        self.engine.varieties(self.model.values()).into_iter().take(self.chains)
+    }
+
+    /// The value of the model's [watched site](Model::watched_site) in one chain, before any shift.
+    #[must_use]
+    pub fn watched_value(&self, chain: usize) -> Option<Value> {
+        self.watched.filter(|_| chain < self.chains).map(|place| self.engine.value(chain, place))
     }
 
     /// The value of every site of one chain.

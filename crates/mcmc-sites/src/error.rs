@@ -41,6 +41,14 @@ pub enum SitesError {
         /// The estimate of what is needed.
         bytes: f64,
     },
+    /// The model gave no state to start from.
+    #[error("the model has no state to start from")]
+    NoStart,
+    /// A rule was asked to scan site by site under a law that weighs variety.
+    #[error(
+        "a rule keeps a weight on the number of distinct values only when it sweeps class by class"
+    )]
+    VarietyNeedsClasses,
     /// The run could not be made.
     #[error(transparent)]
     Run(#[from] RunError),

@@ -2,7 +2,7 @@
 //!
 //! [`Sites`] are any petgraph graph or a named family such as `torus:256x256`. A model on them
 //! states its [`Law`] once and its tuned [`Rule`] once. A [`SiteSampler`] fills the rule's
-//! [`Lanes`] with the sites of a lattice, or with independent chains on any graph; [`audit`] runs
+//! [`Lanes`] with the sites of a lattice, or with independent chains on any graph; [`audit_rule`] runs
 //! the same rule on one lane and checks it against the law exactly.
 //!
 //! ```
@@ -15,6 +15,7 @@
 //! # Ok::<(), mcmc_sites::SitesError>(())
 //! ```
 
+mod audit;
 mod chains;
 mod error;
 mod families;
@@ -23,6 +24,7 @@ mod lanes;
 mod lattice;
 mod law;
 mod marginals;
+mod model;
 mod node_ids;
 mod one_lane;
 mod packed;
@@ -32,6 +34,7 @@ mod scalar;
 mod scan;
 mod sites;
 
+pub use audit::{audit_kernel, audit_rule};
 pub use chains::{Chains, PhaseCounts};
 pub use error::{SitesError, ensure_memory};
 pub use graph::{Graph, MAX_GRAPH_SIZE};
@@ -39,10 +42,12 @@ pub use lanes::{Chance, Coin, Lanes, Rule};
 pub use lattice::{Lattice, MAX_LATTICE_SITES, Tiling};
 pub use law::{Field, Law, MAX_AUDIT_SITES};
 pub use marginals::{Marginal, Marginals};
+pub use model::{Model, Start};
 pub use node_ids::NodeIds;
-pub use one_lane::OneLane;
+pub use packed::deposit;
 pub use sampled::{Sampled, States};
-pub use sampler::{Model, SiteSampler, Start};
-pub use scan::{Scan, audit};
+pub use sampler::SiteSampler;
+pub use scalar::SiteState;
+pub use scan::Scan;
 pub use sites::Sites;
-pub use {mcmc_kernels, petgraph};
+pub use {fearless_simd, mcmc_kernels, petgraph};

@@ -6,7 +6,7 @@ use crate::{Coin, Graph, Lanes, Model, Rule, SitesError};
 
 /// A [`Rule`] as a site kernel, which any scan can run and the audit can prove.
 #[derive(Debug)]
-pub struct OneLane<'a, R> {
+pub(crate) struct OneLane<'a, R> {
     rule: R,
     graph: &'a Graph,
     pinned: Option<&'a [bool]>,
@@ -14,11 +14,17 @@ pub struct OneLane<'a, R> {
 
 impl<'a, R: Rule> OneLane<'a, R> {
     /// Applies `rule` to the sites that `model` leaves free.
-    ///
-    /// # Errors
-    /// Fails if the sites are a lattice too large to list.
-    pub fn new(model: &'a (impl Model + ?Sized), rule: R) -> Result<Self, SitesError> {
+    pub(crate) fn new(model: &'a (impl Model + ?Sized), rule: R) -> Result<Self, SitesError> {
         Ok(Self { rule, graph: model.sites().graph()?, pinned: model.pinned() })
+    }
+
+    /// As [`OneLane::new`], where the rule alone has to keep the law.
+    pub(crate) fn unaided(model: &'a (impl Model + ?Sized), rule: R) -> Result<Self, SitesError> {
+        if model.variety_log_weight().is_some() {
+            Err(SitesError::VarietyNeedsClasses)
+        } else {
+            Self::new(model, rule)
+        }
     }
 }
 

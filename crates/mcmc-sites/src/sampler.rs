@@ -4,17 +4,21 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use markov_core::{Stream, Streams};
-use mcmc_kernels::run::{Monitor, Sampler, Settings, run_observed};
-use mcmc_kernels::{SiteKernel, Value};
+use mcmc_kernels::SiteKernel;
+use mcmc_kernels::run::{Doubt, Monitor, Sampler, Settings, run_observed};
 
 use crate::chains::{Engine, PACK_CHAINS};
+use crate::error::ensure_at_most;
 use crate::marginals::Tally;
+use crate::one_lane::OneLane;
 use crate::packed::{Layout, Packed, PackedRule};
-use crate::scalar::{Scalar, Sweep};
+use crate::scalar::{Starter, starter};
 use crate::{
-    Chains, Coin, Law, Marginals, OneLane, Rule, Sampled, Scan, Sites, SitesError, ensure_memory,
+    Chains, Coin, MAX_GRAPH_SIZE, Marginals, Model, Rule, Sampled, Scan, SiteState, SitesError,
+    Start, ensure_memory,
 };
 
 /// A lattice packs its sites into lanes once it has this many for each chain. Below that, its
@@ -23,51 +27,12 @@ const SITES_PER_CHAIN: usize = 256;
 /// From this many sites, four chains on a lattice cost less than a word of chains.
 const FEW_CHAINS_FROM: usize = 4096;
 
-/// A [`Law`], with where its chains start and what to watch.
-pub trait Model: Law + Sync {
-    /// The names of the watched quantities.
-    fn quantities(&self) -> Vec<String>;
-
-    /// Writes the first chain's quantities, then the second's, and so on.
-    fn measure(&self, chains: &Chains<'_>, draws: &mut [f64]);
-
-    /// One to four allowed states that lie far apart. Chains take them in turn.
-    fn starts(&self) -> Vec<Start>;
-
-    /// For each site, whether it keeps its starting value; `None` if no site does.
-    fn pinned(&self) -> Option<&[bool]> {
-        None
-    }
-
-    /// Whether the law is known to allow just one state.
-    fn has_one_state(&self) -> bool {
-        false
-    }
-}
-
-/// A state to start from.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Start {
-    /// A value for each [class](Sites::class_of). This never lists a lattice's sites.
-    ByClass(Vec<Value>),
-    /// A value for each site.
-    BySite(Vec<Value>),
-}
-
-impl Start {
-    /// The value of a site.
-    #[must_use]
-    pub fn value(&self, sites: &Sites, site: usize) -> Value {
-        match self {
-            Self::ByClass(values) => values[sites.class_of(site)],
-            Self::BySite(values) => values[site],
-        }
-    }
-}
+/// How long a run is given when it cannot count as converged anyway.
+const DOUBTED_TIME: Duration = Duration::from_secs(5);
 
 enum Moves<'a> {
     Packed(Arc<dyn PackedRule + 'a>),
-    Scalar(Arc<Sweep<'a>>),
+    Scalar(Starter<'a>),
 }
 
 /// A model with its moves, ready to run.
@@ -76,6 +41,7 @@ pub struct SiteSampler<'a> {
     moves: Moves<'a>,
     shifts: bool,
     marginals: bool,
+    doubt: Option<String>,
 }
 
 impl<'a> SiteSampler<'a> {
@@ -89,13 +55,8 @@ impl<'a> SiteSampler<'a> {
         scan: Scan,
     ) -> Result<Self, SitesError> {
         match scan {
-            Scan::Auto => Ok(Self {
-                model,
-                moves: Moves::Packed(Arc::new(rule)),
-                shifts: false,
-                marginals: false,
-            }),
-            _ => Ok(Self::with_kernel(model, OneLane::new(model, rule)?, scan)),
+            Scan::Auto => Ok(Self::new(model, Moves::Packed(Arc::new(rule)))),
+            _ => Ok(Self::with_kernel(model, OneLane::unaided(model, rule)?, scan)),
         }
     }
 
@@ -103,12 +64,23 @@ impl<'a> SiteSampler<'a> {
     /// [`Field`](crate::Field).
     pub fn with_kernel<K>(model: &'a dyn Model, kernel: K, scan: Scan) -> Self
     where
-        K: SiteKernel<Stream, State = Vec<Value>> + Send + Sync + 'a,
+        K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
     {
         let sites = model.sites();
         let steps = if scan == Scan::Random { sites.vertices() } else { 1 };
-        let moves = Moves::Scalar(Arc::new(Sweep::new(scan.kernel(kernel, sites), steps, sites)));
-        Self { model, moves, shifts: false, marginals: false }
+        let moves = Moves::Scalar(starter(scan.kernel(kernel, sites), steps, sites));
+        Self::new(model, moves)
+    }
+
+    fn new(model: &'a dyn Model, moves: Moves<'a>) -> Self {
+        Self { model, moves, shifts: false, marginals: false, doubt: None }
+    }
+
+    /// Declares that the chain is not known to reach every state. No run of it then counts as
+    /// converged, and by default it gives up sooner.
+    #[must_use]
+    pub fn with_doubt(self, reason: String) -> Self {
+        Self { doubt: Some(reason), ..self }
     }
 
     /// Declares that the law is the same at every site. On a periodic lattice whose sublattices fit
@@ -158,14 +130,25 @@ impl<'a> SiteSampler<'a> {
         let sites_as_lanes = self.can_pack_sites() && sites.vertices() / SITES_PER_CHAIN >= chains;
         ensure_memory(self.bytes(chains, sites_as_lanes))?;
         if !sites_as_lanes {
+            if let Moves::Packed(rule) = &self.moves {
+                // Cells are numbered in 32 bits, padding included.
+                ensure_at_most(
+                    sites.vertices() as f64,
+                    2 * MAX_GRAPH_SIZE / rule.planes() as u64,
+                    "vertices for this many values",
+                )?;
+            }
             sites.graph()?;
         }
-        let plan = Plan {
-            sampler: self,
-            chains,
-            sites_as_lanes,
-            starts: self.model.starts(),
-            layouts: RefCell::default(),
+        let starts = Some(self.model.starts())
+            .filter(|starts| !starts.is_empty())
+            .ok_or(SitesError::NoStart)?;
+        let plan =
+            Plan { sampler: self, chains, sites_as_lanes, starts, layouts: RefCell::default() };
+        let hopeless = self.doubt.is_some() && settings.sweeps.is_none();
+        let settings = &Settings {
+            max_time: settings.max_time.or(hopeless.then_some(DOUBTED_TIME)),
+            ..settings.clone()
         };
         let run = run_observed(
             &plan,
@@ -180,6 +163,9 @@ impl<'a> SiteSampler<'a> {
                 Marginals::new(self.model, sampled.packs.iter().zip(tallies), plan.starts.len());
             sampled.report.verdict = sampled.report.verdict.and(marginals.verdict());
             sampled.marginals = Some(marginals);
+        }
+        if let Some(reason) = &self.doubt {
+            sampled.report.verdict = Err(Doubt::Unproven(reason.clone()));
         }
         Ok(sampled)
     }
@@ -223,14 +209,10 @@ impl<'a> Plan<'_, 'a> {
     fn engine(&self, chains: Range<usize>, streams: Streams) -> Box<dyn Engine + 'a> {
         let (model, sites) = (self.sampler.model, self.sampler.model.sites());
         match &self.sampler.moves {
-            Moves::Scalar(sweep) => {
+            Moves::Scalar(starter) => {
                 let start = &self.starts[chains.start % self.starts.len()];
                 let state = (0..sites.vertices()).map(|site| start.value(sites, site)).collect();
-                Box::new(Scalar {
-                    sweep: Arc::clone(sweep),
-                    state,
-                    rng: streams.tile(chains.start, 1),
-                })
+                starter(state, streams.tile(chains.start, 1))
             }
             Moves::Packed(rule) => {
                 let mut layouts = self.layouts.borrow_mut();
@@ -242,7 +224,7 @@ impl<'a> Plan<'_, 'a> {
                         None => Layout::chains_as_lanes(model, &**rule, chains.len()),
                     })
                 });
-                let mut packed = Packed::new(Arc::clone(rule), Arc::clone(layout), |tile| {
+                let mut packed = Packed::new(model, Arc::clone(rule), Arc::clone(layout), |tile| {
                     streams.tile(chains.start, 1 + tile)
                 });
                 for (number, start) in self.starts.iter().enumerate() {
@@ -276,10 +258,12 @@ impl<'a> Sampler for Plan<'_, 'a> {
         let size = if shared { PACK_CHAINS } else { 1 };
         let pack = |first: usize| {
             let members = first..chains.end.min(first + size);
+            let engine = self.engine(members.clone(), streams);
             Chains {
                 model: self.sampler.model,
                 chains: members.len(),
-                engine: self.engine(members, streams),
+                watched: self.sampler.model.watched_site().map(|site| engine.locate(site)),
+                engine,
                 shifts: self.sampler.shifts.then(|| streams.chain(first)),
                 sweeps: 0,
             }

@@ -7,61 +7,92 @@ use markov_core::Stream;
 use mcmc_kernels::{Fault, Kernel, Value};
 
 use crate::Sites;
-use crate::chains::{Engine, PACK_CHAINS};
+use crate::chains::{Engine, PACK_CHAINS, Place};
+use crate::law::variety;
+
+/// The state of a site kernel: a value for each site, and any caches that follow from those.
+pub trait SiteState: From<Vec<Value>> + AsRef<[Value]> + Send + Sync {}
+
+impl<S: From<Vec<Value>> + AsRef<[Value]> + Send + Sync> SiteState for S {}
+
+/// Starts chains of one kernel, whatever the type of its state.
+pub(crate) type Starter<'a> =
+    Box<dyn Fn(Vec<Value>, Stream) -> Box<dyn Engine + 'a> + Send + Sync + 'a>;
+
+type Step<'a, S> = Box<dyn Kernel<Stream, State = S> + Send + Sync + 'a>;
+
+/// A sweep is `steps` steps of `kernel`.
+pub(crate) fn starter<'a, S: SiteState + 'a>(
+    kernel: Step<'a, S>,
+    steps: usize,
+    sites: &Sites,
+) -> Starter<'a> {
+    let mut by_class = vec![Vec::new(); sites.classes()];
+    (0..sites.vertices()).for_each(|site| by_class[sites.class_of(site)].push(site as u32));
+    let sweep = Arc::new(Sweep { kernel, steps, by_class });
+    Box::new(move |values, rng| {
+        Box::new(Scalar { sweep: Arc::clone(&sweep), state: values.into(), rng })
+    })
+}
 
 /// What the chains of a sampler share.
-pub(crate) struct Sweep<'a> {
-    kernel: Box<dyn Kernel<Stream, State = Vec<Value>> + Send + Sync + 'a>,
+struct Sweep<'a, S> {
+    kernel: Step<'a, S>,
     steps: usize,
     by_class: Vec<Vec<u32>>,
 }
 
-impl<'a> Sweep<'a> {
-    /// A sweep is `steps` steps of `kernel`.
-    pub(crate) fn new(
-        kernel: Box<dyn Kernel<Stream, State = Vec<Value>> + Send + Sync + 'a>,
-        steps: usize,
-        sites: &Sites,
-    ) -> Self {
-        let mut by_class = vec![Vec::new(); sites.classes()];
-        (0..sites.vertices()).for_each(|site| by_class[sites.class_of(site)].push(site as u32));
-        Self { kernel, steps, by_class }
-    }
+struct Scalar<'a, S> {
+    sweep: Arc<Sweep<'a, S>>,
+    state: S,
+    rng: Stream,
 }
 
-pub(crate) struct Scalar<'a> {
-    pub sweep: Arc<Sweep<'a>>,
-    pub state: Vec<Value>,
-    pub rng: Stream,
-}
-
-impl Engine for Scalar<'_> {
+impl<S: SiteState> Engine for Scalar<'_, S> {
     fn sweep(&mut self) -> Result<(), Fault> {
         (0..self.sweep.steps)
             .try_for_each(|_| self.sweep.kernel.step(&mut self.state, &mut self.rng))
+    }
+
+    fn varieties(&self, values: usize) -> [usize; PACK_CHAINS] {
+        let state = self.state.as_ref();
+        if values > 8 * state.len() {
+            return [variety(state.iter().copied()); PACK_CHAINS];
+        }
+        let mut unseen = vec![true; values];
+        let firsts = state.iter().filter(|&&value| std::mem::take(&mut unseen[value as usize]));
+        [firsts.take(values).count(); PACK_CHAINS]
+    }
+
+    fn locate(&self, site: usize) -> Place {
+        (site, 0)
+    }
+
+    fn value(&self, _: usize, (site, _): Place) -> Value {
+        self.state.as_ref()[site]
     }
 
     fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]) {
         for class in self.sweep.by_class.iter().take(classes.end).skip(classes.start) {
             counts[0] += class
                 .iter()
-                .map(|&site| u64::from(self.state[site as usize] == value))
+                .map(|&site| u64::from(self.state.as_ref()[site as usize] == value))
                 .sum::<u64>();
         }
     }
 
     fn read(&self, _: usize, state: &mut [Value]) {
-        state.copy_from_slice(&self.state);
+        state.copy_from_slice(self.state.as_ref());
     }
 
     fn slots(&self) -> usize {
-        self.state.len()
+        self.state.as_ref().len()
     }
 
     fn tally(&self, value: Value, tally: &mut [u32]) {
         tally
             .iter_mut()
-            .zip(&self.state)
+            .zip(self.state.as_ref())
             .for_each(|(count, &found)| *count += u32::from(found == value));
     }
 

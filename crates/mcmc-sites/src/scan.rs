@@ -1,8 +1,8 @@
-//! Scans over sites, and the audit of a site kernel under each.
+//! Scans over sites.
 
-use mcmc_kernels::{Audit, Branches, Kernel, RandomScan, SiteKernel, SystematicScan, Value};
+use mcmc_kernels::{Kernel, RandomScan, SiteKernel, SystematicScan};
 
-use crate::{Field, Law, Sites, SitesError};
+use crate::Sites;
 
 /// The order in which sites are updated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,23 +37,4 @@ impl Scan {
             }
         }
     }
-}
-
-/// Audits a site kernel against a law. A step is one site for a random scan, and otherwise one
-/// sweep. The states are those of [`Field::states`], in that order.
-///
-/// The kernel is made only once the instance is known to be small enough.
-///
-/// # Errors
-/// Fails if there are too many states, or the kernel faults or leaves them.
-pub fn audit<K>(
-    law: &(impl Law + ?Sized),
-    kernel: impl FnOnce() -> Result<K, SitesError>,
-    scan: Scan,
-) -> Result<Audit, SitesError>
-where
-    K: SiteKernel<Branches, State = Vec<Value>> + Send + Sync,
-{
-    let states = Field::states(law)?;
-    Ok(Audit::new(&*scan.kernel(kernel()?, law.sites()), &Field::new(law)?, &states)?)
 }

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use mcmc_kernels::Audit;
 use mcmc_kernels::run::{Report, Settings};
-use mcmc_sites::{Law, Marginal, NodeIds, OneLane, Scan, SiteSampler, States};
+use mcmc_sites::{Law, Marginal, NodeIds, Scan, SiteSampler, States};
 
 use crate::rules::Dynamics;
 use crate::{HardCore, HardCoreError};
@@ -72,7 +72,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
     /// # Errors
     /// Fails if there are more configurations than the audit's limit.
     pub fn audit(&self, update: Update, scan: Scan) -> Result<Audit, HardCoreError> {
-        Ok(mcmc_sites::audit(self, || OneLane::new(self, self.rule(update, scan)), scan)?)
+        Ok(mcmc_sites::audit_rule(self, self.rule(update, scan), scan)?)
     }
 
     /// Translates between node ids and site numbers.

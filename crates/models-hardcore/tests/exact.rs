@@ -77,9 +77,10 @@ fn the_tuned_rules_are_the_generic_kernels_of_the_law() {
     for model in [model("petersen", 1.0), model("cycle:5", 2.5), model("grid:2x3", 0.3), uneven()] {
         for scan in [Scan::Random, Scan::Systematic, Scan::Auto] {
             let gibbs =
-                mcmc_sites::audit(&model, || Field::new(&model).map(SiteGibbs), scan).unwrap();
+                mcmc_sites::audit_kernel(&model, || Field::new(&model).map(SiteGibbs), scan)
+                    .unwrap();
             assert!(same(model.audit(Update::Gibbs, scan).unwrap(), gibbs));
-            let metropolis = mcmc_sites::audit(
+            let metropolis = mcmc_sites::audit_kernel(
                 &model,
                 || Field::new(&model).map(SiteHastings::metropolis),
                 scan,

@@ -319,5 +319,5 @@ fn seeded_output_is_pinned() {
         sum("regular:500,3", 2.5, Update::Gibbs, Scan::Auto),
         sum("regular:500,3", 1.0, Update::Metropolis, Scan::Random),
     ];
-    assert_eq!(sums, [1_835_709, 3_314_027, 40_495, 29_449]);
+    assert_eq!(sums, [1_866_297, 3_314_027, 37_980, 28_765]);
 }

@@ -39,6 +39,15 @@ impl Bench {
                             .reduce(f64::min)?,
                 )
             }),
+            Ours::Reading { graph, extension } => {
+                let file = format!("bench-{}.{extension}", graph.replace([':', ','], "-"));
+                if !target().join(&file).exists() {
+                    json(&mut mcmc(&format!("graph {graph} --out {file}")))?;
+                }
+                median(&format!("graph {file}"), |result, seconds| {
+                    Some(1e9 * seconds / result["graph"]["edges"].as_f64()?)
+                })
+            }
             Ours::Milliseconds(args) => median(args, |_, seconds| Some(1e3 * seconds)),
             Ours::Megabytes(args) => peak_megabytes(args),
         }
@@ -46,19 +55,24 @@ impl Bench {
 
     /// `None` if the peer is not installed, and is not to be.
     pub(super) fn peer(&self, peer: &Peer) -> Result<Option<f64>> {
-        let python = if self.install {
+        let python = if self.install && peer.environment.can_install() {
             Some(peer.environment.install()?)
         } else {
             peer.environment.installed()
         };
         let Some(python) = python else { return Ok(None) };
-        let result = json(&mut command(python, &format!("benches/peers/{}", peer.args)))?;
+        let result = json(
+            command(python, &format!("benches/peers/{}", peer.args)).env("OMP_NUM_THREADS", "1"),
+        )?;
         Ok(Some(result["cost"].as_f64().context("the peer printed no cost")?))
     }
 }
 
+/// The command runs in `target/`, where its input files are kept.
 fn mcmc(args: &str) -> Command {
-    command(target().join("release/mcmc"), &format!("{args} --json --seed 1"))
+    let mut command = command(target().join("release/mcmc"), &format!("{args} --json --seed 1"));
+    command.current_dir(target());
+    command
 }
 
 /// The median of `figure(result, wall seconds)` over runs of the whole command.

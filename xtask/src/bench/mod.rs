@@ -32,7 +32,9 @@ pub(crate) fn run(args: &[&str]) -> Result<()> {
     let table = format!("{}\n{}\n", markdown(&rows), measure::machine());
     print!("{table}");
     if rows.iter().any(|row| row[3] == "-") {
-        eprintln!("Add --peers to install the missing peers under target/.");
+        eprintln!(
+            "Add --peers to install the missing peers under target/. graph-tool needs micromamba."
+        );
     }
     if write {
         let manual = std::fs::read_to_string(MANUAL)?;
@@ -51,7 +53,7 @@ fn row(bench: &Bench, workload: &Workload) -> Result<[String; 6]> {
         Against::Ours(name, other) => (*name, Some(bench.ours(other)?)),
         Against::Limit(limit) => ("the limit", Some(*limit)),
     };
-    let ratio = theirs.zip(Some(ours)).map(|(theirs, ours)| theirs / ours);
+    let ratio = theirs.map(|theirs| theirs / ours);
     let figure = |value: f64| format!("{} {}", digits(value), workload.unit);
     let missed = |target| if ratio.is_some_and(|ratio| ratio < target) { ", MISSED" } else { "" };
     Ok([

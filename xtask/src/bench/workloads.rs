@@ -17,6 +17,11 @@ pub(super) enum Ours {
     PerUpdate(String),
     /// Microseconds for each effective sample of the slowest watched quantity.
     PerEffectiveSample(String),
+    /// Nanoseconds for each edge of a graph that is first written to a file.
+    Reading {
+        graph: String,
+        extension: &'static str,
+    },
     Milliseconds(String),
     Megabytes(String),
 }
@@ -35,7 +40,11 @@ pub(super) struct Peer {
 }
 
 pub(super) fn all() -> Vec<Workload> {
-    hardcore()
+    [hardcore(), coloring(), graph_files()].into_iter().flatten().collect()
+}
+
+fn chains_of(chains: usize) -> String {
+    if chains == 1 { "1 chain".to_owned() } else { format!("{chains} chains") }
 }
 
 /// The arguments for a run of fixed length, measured at every tenth sweep.
@@ -49,8 +58,6 @@ fn hardcore() -> Vec<Workload> {
     let model = |graph: &str, lambda: f64| format!("hardcore {graph} --lambda {lambda}");
     let name =
         |graph: &str, lambda: f64, more: &str| format!("hardcore {graph} λ={lambda}, {more}");
-    let chains_of =
-        |chains: usize| if chains == 1 { "1 chain".to_owned() } else { format!("{chains} chains") };
     let mut rows = Vec::new();
     for (graph, lambda, chains, length, target) in [
         ("torus:1024x1024", 1.0, 1, 20_000, 150.0),
@@ -69,7 +76,7 @@ fn hardcore() -> Vec<Workload> {
             ours: Ours::PerUpdate(sweeps(&model(graph, lambda), chains, length, 1)),
             against: Against::Peer(Peer {
                 name: "dwave-samplers",
-                environment: Environment("samplers"),
+                environment: Environment::Pip("samplers"),
                 args,
             }),
             target: Some(target),
@@ -118,4 +125,86 @@ fn hardcore() -> Vec<Workload> {
         target: Some(1.0),
     });
     rows
+}
+
+fn coloring() -> Vec<Workload> {
+    let model = |graph: &str, colors: usize, kernel: &str| {
+        format!("coloring {graph} --colors {colors} --kernel {kernel}")
+    };
+    let mut rows = Vec::new();
+    for (graph, colors, kernel, chains, length, target) in [
+        ("torus:256x256", 7, "metropolis", 1, 80_000, 200.0),
+        ("regular:10000,6", 13, "metropolis", 64, 4000, 150.0),
+        ("regular:10000,6", 13, "gibbs", 1, 12_000, 25.0),
+    ] {
+        let name = format!("coloring {graph} q={colors}, {kernel}, {}", chains_of(chains));
+        let with = |weight| {
+            Ours::PerUpdate(sweeps(
+                &format!("{} --weight {weight}", model(graph, colors, kernel)),
+                chains,
+                length,
+                1,
+            ))
+        };
+        let args = format!("samplers.py graph-tool-{kernel} {graph} {colors}");
+        let peer = Against::Peer(Peer {
+            name: "graph-tool",
+            environment: Environment::Conda("graph-tool"),
+            args,
+        });
+        rows.push(Workload {
+            name: name.clone(),
+            unit: "ns",
+            ours: with("uniform"),
+            against: peer,
+            target: Some(target),
+        });
+        let against = Against::Ours("uniform", with("uniform"));
+        rows.push(Workload {
+            name: name + ", 1/n(s)",
+            unit: "ns",
+            ours: with("inverse-colors"),
+            against,
+            target: Some(0.667),
+        });
+    }
+    for (graph, colors, rival) in [
+        ("regular:1000,6", 13, "gibbs"),
+        ("regular:1000,6", 13, "kempe"),
+        ("complete:30", 32, "gibbs"),
+        ("bipartite:2x30", 5, "metropolis"),
+    ] {
+        let with = |kernel| {
+            Ours::PerEffectiveSample(format!(
+                "sample {} --ess 5000 --threads 1",
+                model(graph, colors, kernel)
+            ))
+        };
+        let name = format!("coloring {graph} q={colors}, auto, an effective sample");
+        rows.push(Workload {
+            name,
+            unit: "µs",
+            ours: with("auto"),
+            against: Against::Ours(rival, with(rival)),
+            target: Some(1.0),
+        });
+    }
+    rows
+}
+
+fn graph_files() -> Vec<Workload> {
+    let read = |vertices: usize| Ours::Reading {
+        graph: format!("regular:{vertices},10"),
+        extension: "txt",
+    };
+    let name = "graph from an edge list of 10^7 edges, an edge";
+    [(Against::Limit(500.0), Some(1.0)), (Against::Ours("10^6 edges", read(200_000)), None)]
+        .map(|(against, target)| Workload {
+            name: name.into(),
+            unit: "ns",
+            ours: read(2_000_000),
+            against,
+            target,
+        })
+        .into()
 }

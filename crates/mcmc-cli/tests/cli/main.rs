@@ -1,6 +1,7 @@
 //! The command as its users run it.
 
 mod graph;
+mod coloring;
 mod hardcore;
 mod outputs;
 

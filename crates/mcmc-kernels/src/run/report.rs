@@ -58,6 +58,9 @@ pub enum Doubt {
     /// The monitor ended the run.
     #[error("the run was stopped")]
     Stopped,
+    /// The chain is not known to reach every state, however good its draws look.
+    #[error("{0}")]
+    Unproven(String),
     /// The sampler found a reason of its own.
     #[error("{0}")]
     Sampler(String),

@@ -16,7 +16,7 @@ pub(super) struct Cells {
     pub width: usize,
     /// The sites by class and then degree, which is how they lie in memory.
     pub order: Vec<u32>,
-    /// For each batch, every site's first neighbour, then every site's second, and so on.
+    /// For each batch, where plane 0 lies of every site's first neighbour, then of its second, and so on.
     cells: Vec<u32>,
     /// For each of the rule's coins that differs by site.
     pub chances: Vec<Option<SiteChances>>,
@@ -69,6 +69,7 @@ impl Layout {
             }
         }
         let order: Vec<u32> = sorted.into_iter().map(|(_, site)| site).collect();
+        let place = |cell: usize| (cell / per_block * per_block * planes + cell % per_block) as u32;
         let mut cells = vec![0; entries];
         for batch in &batches {
             let count = batch.lanes / width;
@@ -76,7 +77,7 @@ impl Layout {
                 let slots = cells[batch.entries.clone()].iter_mut().skip(member).step_by(count);
                 slots
                     .zip(graph.neighbors(site as usize))
-                    .for_each(|(slot, &other)| *slot = cell_of[other as usize]);
+                    .for_each(|(slot, &other)| *slot = place(cell_of[other as usize] as usize));
             }
         }
         let by_site = |coin: &Coin| match coin {
@@ -126,32 +127,45 @@ fn gather<T: Pod>(
     let (count, padded) = (batch.lanes / (8 * size_of::<T>()), batch.vectors() * per_block);
     let (state, near): (&[T], &mut [T]) = (cast_slice(state), cast_slice_mut(near));
     if planes == 1 && count == padded {
-        return gather_plane(cells, state, near, |cell| cell);
+        return gather_planes::<T, 1>(cells, state, near);
     }
     for (cells, near) in cells.chunks_exact(count).zip(near.chunks_exact_mut(planes * padded)) {
-        if planes == 1 {
-            gather_plane(cells, state, &mut near[..count], |cell| cell);
-            continue;
-        }
-        for (plane, near) in near.chunks_exact_mut(padded).enumerate() {
-            let place = |cell| cell / per_block * per_block * planes + cell % per_block;
-            gather_plane(cells, &state[plane * per_block..], &mut near[..count], place);
+        // A site's planes share cache lines, so they are fetched together, up to four at a time.
+        for (group, near) in near.chunks_mut(4 * padded).enumerate() {
+            let state = &state[4 * group * per_block..];
+            match (planes - 4 * group).min(4) {
+                1 => gather_planes::<T, 1>(cells, state, near),
+                2 => gather_planes::<T, 2>(cells, state, near),
+                3 => gather_planes::<T, 3>(cells, state, near),
+                _ => gather_planes::<T, 4>(cells, state, near),
+            }
         }
     }
 }
 
+/// Copies `PLANES` planes of each cell into as many equal parts of `near`.
 #[inline(always)]
-fn gather_plane<T: Pod>(
-    cells: &[u32],
-    state: &[T],
-    near: &mut [T],
-    place: impl Fn(usize) -> usize,
-) {
+fn gather_planes<T: Pod, const PLANES: usize>(cells: &[u32], state: &[T], near: &mut [T]) {
+    let per_block = size_of::<Block>() / size_of::<T>();
+    let mut parts = near.chunks_exact_mut(near.len() / PLANES);
+    let mut parts: [&mut [T]; PLANES] = std::array::from_fn(|_| {
+        &mut parts.next().expect("there is a part for each plane")[..cells.len()]
+    });
+    let limit = state.len().saturating_sub((PLANES - 1) * per_block);
+    let planes: [&[T]; PLANES] = std::array::from_fn(|plane| &state[plane * per_block..][..limit]);
     // The bounds checks keep the compiler from unrolling this by itself.
-    let ((cell_groups, last_cells), (groups, last)) =
-        (cells.as_chunks::<8>(), near.as_chunks_mut::<8>());
-    for (group, cells) in groups.iter_mut().zip(cell_groups) {
-        group.iter_mut().zip(cells).for_each(|(to, &cell)| *to = state[place(cell as usize)]);
+    let (groups, rest) = cells.as_chunks::<4>();
+    for (group, &cells) in groups.iter().enumerate() {
+        for (part, plane) in parts.iter_mut().zip(planes) {
+            for (to, cell) in part.as_chunks_mut::<4>().0[group].iter_mut().zip(cells) {
+                *to = plane[cell as usize];
+            }
+        }
     }
-    last.iter_mut().zip(last_cells).for_each(|(to, &cell)| *to = state[place(cell as usize)]);
+    for (part, plane) in parts.iter_mut().zip(planes) {
+        part[4 * groups.len()..]
+            .iter_mut()
+            .zip(rest)
+            .for_each(|(to, &cell)| *to = plane[cell as usize]);
+    }
 }

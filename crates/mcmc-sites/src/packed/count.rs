@@ -6,6 +6,7 @@ use mcmc_kernels::Value;
 use super::layout::{Batch, Block, LANES, Layout};
 use super::vector::load;
 use crate::chains::PACK_CHAINS;
+use crate::law::variety;
 
 /// The lanes of one vector that have `value`.
 #[inline(always)]
@@ -123,4 +124,65 @@ pub(super) fn by_lane(
             }
         }
     });
+}
+
+/// How many distinct values each chain has in `batches`.
+pub(super) fn varieties(
+    level: Level,
+    layout: &Layout,
+    batches: &[Batch],
+    state: &[Block],
+    values: usize,
+) -> [usize; PACK_CHAINS] {
+    let mut found = [values; PACK_CHAINS];
+    // A search for one value ends once every chain has shown it, after about 5 * values sites.
+    // With very many values, it is quicker to unpack them.
+    let vectors = layout.blocks / layout.planes;
+    if values.saturating_mul(vectors.min(1 + 5 * values * layout.width / LANES))
+        > 2 * LANES * vectors
+    {
+        for (chain, found) in found[..layout.chains].iter_mut().enumerate() {
+            let mut all = Vec::new();
+            batches.iter().for_each(|batch| {
+                layout.for_each_site(batch, |_, lane| {
+                    all.push(layout.value(state, batch, lane + chain))
+                })
+            });
+            *found = variety(all);
+        }
+        return found;
+    }
+    dispatch!(level, simd => for value in 0..values as Value {
+        let mut lacking = lacking(simd, layout, batches, state, value);
+        while lacking != 0 {
+            found[lacking.trailing_zeros() as usize] -= 1;
+            lacking &= lacking - 1;
+        }
+    });
+    found
+}
+
+/// The chains that have `value` nowhere in `batches`.
+#[inline(always)]
+fn lacking<S: Simd>(
+    simd: S,
+    layout: &Layout,
+    batches: &[Batch],
+    state: &[Block],
+    value: Value,
+) -> u64 {
+    let (mut seen, mut lacking) = (u64x4::splat(simd, 0), u64::MAX >> (64 - layout.chains));
+    for batch in batches {
+        for vector in 0..batch.vectors() {
+            seen |= matching(simd, layout, batch, vector, state, value);
+            if vector % 8 == 0 || vector + 1 == batch.vectors() {
+                let [a, b, c, d] = seen.to_array();
+                lacking &= !layout.chains_in(a | b | c | d);
+                if lacking == 0 {
+                    return 0;
+                }
+            }
+        }
+    }
+    lacking
 }

@@ -10,8 +10,10 @@ pub(super) fn deal<S: Simd>(simd: S, source: &[u64], at: &mut usize, lanes: u64)
     deposit(simd, pair[0] >> shift | pair[1] << 1 << (63 - shift), lanes)
 }
 
+/// Deals the low bits of `bits`, in order, to the set bits of `lanes`. It is one instruction on
+/// x86 from AVX2 on, when inlined into `fearless_simd`'s dispatch.
 #[inline(always)]
-fn deposit<S: Simd>(_simd: S, bits: u64, lanes: u64) -> u64 {
+pub fn deposit<S: Simd>(_simd: S, bits: u64, lanes: u64) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = _simd.level().as_avx2() {
         return pdep(avx2, bits, lanes);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use mcmc_kernels::Value;
 
 use super::chains_as_lanes::Cells;
 use super::sites_as_lanes::Pieces;
@@ -12,7 +13,7 @@ pub(super) const LANES: usize = 256;
 /// A tile has at least about this many blocks, so that handing it to a thread pays.
 const TILE_BLOCKS: usize = 512;
 /// The most tiles in a class. Each has a generator and buffers of coins.
-const MAX_TILES: usize = 64;
+pub(super) const MAX_TILES: usize = 64;
 
 /// One vector's worth of bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -140,6 +141,25 @@ impl Layout {
     pub(super) fn block(&self, batch: &Batch, vector: usize, plane: usize) -> usize {
         let (between_vectors, between_planes) = self.strides(batch);
         batch.start + vector * between_vectors + plane * between_planes
+    }
+
+    /// The value in one lane of a batch.
+    pub(super) fn value(&self, state: &[Block], batch: &Batch, lane: usize) -> Value {
+        let bit = |plane| {
+            state[self.block(batch, lane / LANES, plane)].0[lane / 64 % 4] >> (lane % 64) & 1
+        };
+        (0..self.planes).map(|plane| (bit(plane) as Value) << plane).sum()
+    }
+
+    /// The chains that have a lane among those of a word.
+    #[inline(always)]
+    pub(super) fn chains_in(&self, mut lanes: u64) -> u64 {
+        let mut width = 64;
+        while width > self.width {
+            width /= 2;
+            lanes = (lanes | lanes >> width) & ((1 << width) - 1);
+        }
+        lanes
     }
 
     /// The lanes of a word that belong to the chains in a mask.

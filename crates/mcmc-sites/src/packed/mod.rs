@@ -16,6 +16,7 @@ mod layout;
 mod sites_as_lanes;
 #[cfg(test)]
 mod tests;
+mod variety;
 mod vector;
 
 use std::cell::RefCell;
@@ -28,12 +29,14 @@ use mcmc_kernels::{Fault, Value};
 use rayon::prelude::*;
 
 use self::coins::Coins;
+pub use self::deposit::deposit;
 pub(crate) use self::layout::Layout;
-use self::layout::{Block, LANES, Neighbors, Source, Tile};
+use self::layout::{Block, LANES, MAX_TILES, Neighbors, Source, Tile};
+use self::variety::Variety;
 pub(crate) use self::vector::PackedRule;
 use self::vector::Work;
-use crate::chains::{Engine, PACK_CHAINS};
-use crate::{Sites, Start};
+use crate::chains::{Engine, PACK_CHAINS, Place};
+use crate::{Law, Sites, Start};
 
 /// Counting fewer blocks than this takes less time than waking a thread.
 const PARALLEL_COUNT_BLOCKS: usize = 2048;
@@ -52,11 +55,13 @@ pub(crate) struct Packed<'a> {
     next: Vec<Block>,
     /// One for each tile of a class.
     coins: Vec<Coins>,
+    variety: Option<Variety>,
 }
 
 impl<'a> Packed<'a> {
     /// Chains with 0 at every site.
     pub(crate) fn new(
+        law: &(impl Law + ?Sized),
         rule: Arc<dyn PackedRule + 'a>,
         layout: Arc<Layout>,
         stream: impl Fn(usize) -> Stream,
@@ -66,6 +71,9 @@ impl<'a> Packed<'a> {
             level: Level::new(),
             state: vec![Block::ZERO; layout.blocks],
             next: Vec::new(),
+            variety: law
+                .variety_log_weight()
+                .map(|log_weight| Variety::new(log_weight, law.values(), stream(MAX_TILES))),
             coins: (0..tiles).map(|tile| Coins::new(rule.coins(), stream(tile))).collect(),
             rule,
             layout,
@@ -161,7 +169,10 @@ impl ClassUpdate<'_> {
 impl Engine for Packed<'_> {
     fn sweep(&mut self) -> Result<(), Fault> {
         let (rule, layout, level) = (&*self.rule, &*self.layout, self.level);
-        for class in &layout.classes {
+        for (number, class) in layout.classes.iter().enumerate() {
+            if let Some(variety) = &mut self.variety {
+                variety.before(level, layout, number, &self.state);
+            }
             let update = |source| ClassUpdate { rule, layout, level, source };
             let blocks = class.blocks.clone();
             if let Neighbors::Copied(_) = layout.neighbors {
@@ -179,6 +190,9 @@ impl Engine for Packed<'_> {
                     Source { before: &self.state, after: &[], after_start: self.state.len() };
                 update(source).run(&class.tiles, &mut self.next, &mut self.coins);
                 self.state[blocks].copy_from_slice(&self.next);
+            }
+            if let Some(variety) = &mut self.variety {
+                variety.after(level, layout, number, &mut self.state)?;
             }
         }
         Ok(())
@@ -223,6 +237,25 @@ impl Engine for Packed<'_> {
                 count(first.batches.start..last.batches.end, counts)
             }
         }
+    }
+
+    fn varieties(&self, values: usize) -> [usize; PACK_CHAINS] {
+        count::varieties(self.level, &self.layout, &self.layout.batches, &self.state, values)
+    }
+
+    fn locate(&self, site: usize) -> Place {
+        let in_batch = |(number, batch)| {
+            let mut place = None;
+            self.layout.for_each_site(batch, |found, lane| {
+                place = place.or((found == site).then_some((number, lane)))
+            });
+            place
+        };
+        self.layout.batches.iter().enumerate().find_map(in_batch).expect("the site is in range")
+    }
+
+    fn value(&self, chain: usize, (batch, lane): Place) -> Value {
+        self.layout.value(&self.state, &self.layout.batches[batch], lane + chain)
     }
 
     fn read(&self, chain: usize, state: &mut [Value]) {

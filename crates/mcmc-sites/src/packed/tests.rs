@@ -8,9 +8,9 @@ use mcmc_kernels::{Choices, Value};
 
 use super::{Layout, Packed};
 use crate::chains::{Engine, PACK_CHAINS};
-use crate::{
-    Chains, Chance, Coin, Lanes, Lattice, Law, Model, OneLane, Rule, Scan, Sites, Start, Tiling,
-};
+use crate::law::variety;
+use crate::one_lane::OneLane;
+use crate::{Chains, Chance, Coin, Lanes, Lattice, Law, Model, Rule, Scan, Sites, Start, Tiling};
 
 struct Blank {
     sites: Sites,
@@ -90,7 +90,7 @@ fn packed<'a>(model: &Blank, rule: impl Rule + 'a, chains: Option<usize>) -> Pac
         ),
         Some(chains) => Layout::chains_as_lanes(model, &rule, chains),
     };
-    Packed::new(Arc::new(rule), Arc::new(layout), |tile| Streams::new(1).tile(0, tile))
+    Packed::new(model, Arc::new(rule), Arc::new(layout), |tile| Streams::new(1).tile(0, tile))
 }
 
 fn blank(name: &str) -> Blank {
@@ -119,6 +119,7 @@ fn assert_twins(model: &Blank, planes: usize, chains: Option<usize>) {
     engine.count(value, 0..1, &mut counts);
     engine.count(value, 2..usize::MAX, &mut counts);
     engine.tally(value, &mut tally);
+    let varieties = engine.varieties(1 << planes);
     let twin = Scan::Auto.kernel::<Stream, _>(OneLane::new(model, Sum(planes)).unwrap(), sites);
     for (chain, start) in starts.iter().enumerate() {
         let mut expected: Vec<Value> =
@@ -131,6 +132,8 @@ fn assert_twins(model: &Blank, planes: usize, chains: Option<usize>) {
             .filter(|&site| found[site] == value && sites.class_of(site) != 1)
             .count();
         assert_eq!(counts[chain], counted as u64);
+        assert_eq!(varieties[chain], variety(expected.iter().copied()));
+        assert_eq!(engine.value(chain, engine.locate(found.len() / 2)), found[found.len() / 2]);
         engine.read_tally(chain, &tally, &mut found);
         assert!(
             found.iter().zip(&expected).all(|(&count, &state)| count == u32::from(state == value))
@@ -181,6 +184,10 @@ fn every_number_of_chains_matches_its_twin() {
         }
     }
     assert_twins(&blank("regular:30000,4"), 2, Some(64));
+    for planes in [7, 12] {
+        assert_twins(&blank("regular:500,4"), planes, Some(5));
+        assert_twins(&blank("grid:20x21"), planes, None);
+    }
 }
 
 fn coins(sites: usize) -> [Coin; 5] {

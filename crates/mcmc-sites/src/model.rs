@@ -1,0 +1,52 @@
+//! What a sampler needs from a model besides its law.
+
+use mcmc_kernels::Value;
+
+use crate::{Chains, Law, Sites};
+
+/// A [`Law`], with where its chains start and what to watch.
+pub trait Model: Law + Sync {
+    /// The names of the watched quantities.
+    fn quantities(&self) -> Vec<String>;
+
+    /// Writes the first chain's quantities, then the second's, and so on.
+    fn measure(&self, chains: &Chains<'_>, draws: &mut [f64]);
+
+    /// One to four allowed states that lie far apart. Chains take them in turn.
+    fn starts(&self) -> Vec<Start>;
+
+    /// For each site, whether it keeps its starting value; `None` if no site does.
+    fn pinned(&self) -> Option<&[bool]> {
+        None
+    }
+
+    /// A site whose value [`Model::measure`] reads, through [`Chains::watched_value`].
+    fn watched_site(&self) -> Option<usize> {
+        None
+    }
+
+    /// Whether the law is known to allow just one state.
+    fn has_one_state(&self) -> bool {
+        false
+    }
+}
+
+/// A state to start from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// A value for each [class](Sites::class_of). This never lists a lattice's sites.
+    ByClass(Vec<Value>),
+    /// A value for each site.
+    BySite(Vec<Value>),
+}
+
+impl Start {
+    /// The value of a site.
+    #[must_use]
+    pub fn value(&self, sites: &Sites, site: usize) -> Value {
+        match self {
+            Self::ByClass(values) => values[sites.class_of(site)],
+            Self::BySite(values) => values[site],
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The tuned Metropolis update, on bit planes.
+
+use mcmc_sites::{Chance, Coin, Lanes, Rule};
+
+use crate::MAX_COLORS;
+
+const MAX_PLANES: usize = MAX_COLORS.ilog2() as usize;
+
+/// Proposes a uniform string of bits, and takes it if it is a colour that no neighbour has.
+///
+/// Every other colour is equally likely to be proposed. A string past the last colour, or the
+/// vertex's own, leaves it as it is, which costs less than drawing again and makes the chain aperiodic.
+pub(crate) struct BitMetropolis {
+    colors: usize,
+    planes: usize,
+    fair: [Coin; 1],
+}
+
+impl BitMetropolis {
+    pub(crate) fn new(colors: usize) -> Self {
+        Self {
+            colors,
+            planes: colors.next_power_of_two().ilog2().max(1) as usize,
+            fair: [Coin::Same(Chance::new(0.5))],
+        }
+    }
+
+    /// `proposed` has room for exactly the planes.
+    #[inline(always)]
+    fn update_with<L: Lanes>(&self, lanes: &mut L, proposed: &mut [L::Bits]) {
+        // Compare with the last colour, from the lowest bit up.
+        let (all, last) = (lanes.splat(true), self.colors - 1);
+        let mut accepted = all;
+        for (plane, bit) in proposed.iter_mut().enumerate() {
+            *bit = lanes.coin(0, all);
+            accepted = if last >> plane & 1 == 1 { accepted | !*bit } else { accepted & !*bit };
+        }
+        for neighbor in 0..lanes.degree() {
+            let mut differs = !all;
+            for (plane, &bit) in proposed.iter().enumerate() {
+                differs = differs | (bit ^ lanes.neighbor(neighbor, plane));
+            }
+            accepted = accepted & differs;
+        }
+        for (plane, &bit) in proposed.iter().enumerate() {
+            let own = lanes.own(plane);
+            lanes.set(plane, own ^ (accepted & (own ^ bit)));
+        }
+    }
+}
+
+impl Rule for BitMetropolis {
+    #[inline(always)]
+    fn planes(&self) -> usize {
+        self.planes
+    }
+
+    fn coins(&self) -> &[Coin] {
+        &self.fair
+    }
+
+    #[inline(always)]
+    fn update<L: Lanes>(&self, lanes: &mut L) {
+        // With the usual numbers of planes as constants, the proposal stays in registers.
+        let blank = lanes.splat(false);
+        match self.planes {
+            3 => self.update_with(lanes, &mut [blank; 3]),
+            4 => self.update_with(lanes, &mut [blank; 4]),
+            planes => self.update_with(lanes, &mut [blank; MAX_PLANES][..planes]),
+        }
+    }
+}

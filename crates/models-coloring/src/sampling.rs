@@ -1,0 +1,178 @@
+//! Choosing a chain, and getting samples and marginals from it.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use mcmc_kernels::Audit;
+use mcmc_kernels::run::{Report, Settings};
+use mcmc_sites::{Law, Marginal, Scan, SiteSampler, States, audit_kernel, audit_rule};
+
+use crate::kernels::Recolor;
+use crate::rule::BitMetropolis;
+use crate::search::peel;
+use crate::{Answer, Color, Coloring, ColoringError, Ergodicity};
+
+/// Single-site moves are left to a graph only if its busiest vertex can expect this many free
+/// colours. With fewer it waits so long that Kempe moves are quicker, slow as their sweeps are.
+const MIN_FREE_COLORS: f64 = 0.1;
+
+/// A way of recolouring.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Draws a vertex's colour afresh, given all the others.
+    Gibbs,
+    /// Proposes another colour for a vertex.
+    Metropolis,
+    /// Swaps two colours throughout a connected part that has only those.
+    Kempe,
+}
+
+/// Which kernel to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Update {
+    /// The fastest that is guaranteed to be ergodic, or else Kempe moves, which reach the most.
+    #[default]
+    Auto,
+    /// This one.
+    Only(Method),
+}
+
+impl<N> Coloring<N> {
+    /// The kernel that `update` stands for on this graph, and what is known of it.
+    ///
+    /// # Errors
+    /// Fails if there is no colouring, or none was found.
+    pub fn ergodicity(&self, update: Update, scan: Scan) -> Result<Ergodicity, ColoringError> {
+        Ergodicity::new(self, self.method(update, scan)?, scan)
+    }
+
+    fn method(&self, update: Update, scan: Scan) -> Result<Method, ColoringError> {
+        if let Update::Only(method) = update {
+            return Ok(method);
+        }
+        let (others, degree) = (self.values() as f64 - 1.0, self.sites().max_degree());
+        let roomy = self.lists.are_full() && self.values() >= degree + 2;
+        let stuck = |vertex: &u32| self.lists.size(*vertex as usize) > 1;
+        let connected = roomy || !peel(self.sites().graph()?, &self.lists, 2).1.iter().any(stuck);
+        Ok(
+            if !connected
+                || degree > 0
+                    && others * libm::pow(1.0 - 1.0 / others, degree as f64) < MIN_FREE_COLORS
+            {
+                Method::Kempe
+            } else if self.is_packed(Method::Metropolis, scan) {
+                Method::Metropolis
+            } else {
+                Method::Gibbs
+            },
+        )
+    }
+
+    /// Whether a kernel runs on the packed engine, which knows pins but not lists.
+    pub(crate) fn is_packed(&self, method: Method, scan: Scan) -> bool {
+        method == Method::Metropolis && scan == Scan::Auto && self.lists.are_only_pins()
+    }
+}
+
+impl<N: Copy + Debug + Eq + Hash + Sync> Coloring<N> {
+    /// Runs chains until they converge, and then yields practically independent colourings without end.
+    ///
+    /// # Errors
+    /// Fails if no colouring is found, no kernel is guaranteed to reach them all, or the chains do
+    /// not converge.
+    pub fn sample(&self, settings: &Settings) -> Result<Samples<'_, N>, ColoringError> {
+        let sampled = self.sampler(Update::Auto, Scan::Auto)?.0.run(settings)?;
+        sampled.report.verdict.clone()?;
+        Ok(Samples { report: sampled.report.clone(), states: sampled.into_states()?, model: self })
+    }
+
+    /// The probability of each colour at each node, in the graph's order.
+    ///
+    /// # Errors
+    /// As [`Coloring::sample`].
+    pub fn marginals(&self, settings: &Settings) -> Result<Vec<(N, Vec<Marginal>)>, ColoringError> {
+        let sampled = self.sampler(Update::Auto, Scan::Auto)?.0.with_marginals().run(settings)?;
+        sampled.report.verdict?;
+        let marginals = sampled.marginals.expect("they were asked for");
+        let of_site = |site| {
+            (
+                self.ids.id(site),
+                (0..self.values() as Color).map(|color| marginals.get(site, color)).collect(),
+            )
+        };
+        Ok((0..self.sites().vertices()).map(of_site).collect())
+    }
+
+    /// A sampler with the chosen moves, and what is known of them. Unless they are guaranteed, no
+    /// run counts as converged. Its results are by site number; see [`Coloring::node_ids`].
+    ///
+    /// # Errors
+    /// Fails if no colouring is found, and refuses a named kernel that is known not to be ergodic.
+    pub fn sampler(
+        &self,
+        update: Update,
+        scan: Scan,
+    ) -> Result<(SiteSampler<'_>, Ergodicity), ColoringError> {
+        let known = self.ergodicity(update, scan)?;
+        let mut sampler = match self.is_packed(known.method, scan) {
+            true => SiteSampler::with_rule(self, BitMetropolis::new(self.values()), scan)?,
+            false => SiteSampler::with_kernel(self, Recolor::new(self, known.method)?, scan),
+        };
+        for (answer, property) in
+            [(&known.aperiodic, "aperiodic"), (&known.irreducible, "irreducible")]
+        {
+            sampler = match answer {
+                Answer::Guaranteed(_) => sampler,
+                Answer::Disproved(reason) if update != Update::Auto => {
+                    return Err(ColoringError::NotErgodic(reason.clone()));
+                }
+                Answer::Disproved(reason) => {
+                    sampler.with_doubt(format!("the chain is not {property}: {reason}"))
+                }
+                Answer::Unknown(reason) => {
+                    sampler.with_doubt(format!("the chain is not known to be {property}: {reason}"))
+                }
+            };
+        }
+        Ok((sampler, known))
+    }
+
+    /// The exact matrix of what [`Coloring::sampler`] runs, checked against the law, and which kernel that is.
+    ///
+    /// # Errors
+    /// Fails if there are no colourings, or more than the audit's limit.
+    pub fn audit(&self, update: Update, scan: Scan) -> Result<(Audit, Method), ColoringError> {
+        if mcmc_sites::Field::first_states(self, 1)?.is_empty() {
+            return Err(self.found_starts().err().unwrap_or(ColoringError::NoneFound));
+        }
+        let method = self.method(update, scan)?;
+        let audit = match self.is_packed(method, scan) {
+            true => audit_rule(self, BitMetropolis::new(self.values()), scan),
+            false => audit_kernel(self, || Recolor::new(self, method), scan),
+        };
+        Ok((audit?, method))
+    }
+}
+
+/// Endless random colourings, each as every node with its colour, in the graph's order.
+pub struct Samples<'a, N> {
+    report: Report,
+    states: States<'a>,
+    model: &'a Coloring<N>,
+}
+
+impl<N> Samples<'_, N> {
+    /// The estimates from the run that came before the samples.
+    #[must_use]
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+}
+
+impl<N: Copy + Debug + Eq + Hash> Iterator for Samples<'_, N> {
+    type Item = Vec<(N, Color)>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.model.keyed(self.states.next()?.expect("these kernels cannot fault")))
+    }
+}
