@@ -48,19 +48,32 @@ impl<S: Simd> Bath<'_, S> {
         vertices: impl Iterator<Item = usize>,
         rng: &mut R,
     ) {
+        // A new colour is counted one vertex late, or the next vertex's loads would wait for it.
+        let mut uncounted = None;
         for vertex in vertices {
             self.mark_free(vertex, graph.neighbors(vertex), coloring);
-            if let Some(census) = &mut census {
-                census.add(coloring[vertex], -1);
-                if census.used < self.colors {
-                    keep_old_or_new(self.free, census, rng);
+            let Some(census) = &mut census else {
+                coloring[vertex] = pick_bit(self.simd, self.free, rng);
+                continue;
+            };
+            let old = coloring[vertex];
+            if census.used == self.colors && census.counts[old as usize] > 1 {
+                // The other vertices have every colour, so all choices weigh the same.
+                coloring[vertex] = pick_bit(self.simd, self.free, rng);
+                census.counts[old as usize] -= 1;
+                if let Some(color) = uncounted.replace(coloring[vertex]) {
+                    census.counts[color as usize] += 1;
                 }
+            } else {
+                uncounted.take().into_iter().for_each(|color| census.add(color, 1));
+                census.add(old, -1);
+                keep_old_or_new(self.free, census, rng);
+                coloring[vertex] = pick_bit(self.simd, self.free, rng);
+                census.add(coloring[vertex], 1);
             }
-            let color = pick_bit(self.simd, self.free, rng);
-            coloring[vertex] = color;
-            if let Some(census) = &mut census {
-                census.add(color, 1);
-            }
+        }
+        if let Some((census, color)) = census.zip(uncounted) {
+            census.add(color, 1);
         }
     }
 

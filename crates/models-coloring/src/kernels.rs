@@ -195,7 +195,7 @@ mod tests {
                 (Recolor::new(&model, method).unwrap(), Streams::new(1).chain(0));
             let mut state = State::from(model.listed(&model.found_starts().unwrap()[0]));
             for step in 0..2000 {
-                kernel.update(&mut state, step % 10, &mut rng).unwrap();
+                kernel.update_each(&mut state, step % 10..10, &mut rng).unwrap();
                 assert!(
                     step < 50 && state.census.is_none()
                         || state.census == Some(Census::new(&state.colors, colors))

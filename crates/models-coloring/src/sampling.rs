@@ -14,7 +14,9 @@ use crate::{Answer, Color, Coloring, ColoringError, Ergodicity};
 
 /// Single-site moves are left to a graph only if its busiest vertex can expect this many free
 /// colours. With fewer it waits so long that Kempe moves are quicker, slow as their sweeps are.
-const MIN_FREE_COLORS: f64 = 0.1;
+const MIN_FREE_COLORS: f64 = 0.3;
+/// Metropolis beats Gibbs only if its proposals succeed this often in the densest part of the graph.
+const MIN_ACCEPTANCE: f64 = 0.2;
 
 /// A way of recolouring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +54,9 @@ impl<N> Coloring<N> {
         }
         let (others, degree) = (self.values() as f64 - 1.0, self.sites().max_degree());
         let roomy = self.lists.are_full() && self.values() >= degree + 2;
+        // The classes are about as many as the vertices of the largest clique.
+        let spare = self.values().saturating_sub(self.sites().classes().min(degree + 1)) + 1;
+        let acceptance = spare as f64 / self.values().next_power_of_two() as f64;
         let stuck = |vertex: &u32| self.lists.size(*vertex as usize) > 1;
         let connected = roomy || !peel(self.sites().graph()?, &self.lists, 2).1.iter().any(stuck);
         Ok(
@@ -60,7 +65,7 @@ impl<N> Coloring<N> {
                     && others * libm::pow(1.0 - 1.0 / others, degree as f64) < MIN_FREE_COLORS
             {
                 Method::Kempe
-            } else if self.is_packed(Method::Metropolis, scan) {
+            } else if self.is_packed(Method::Metropolis, scan) && acceptance >= MIN_ACCEPTANCE {
                 Method::Metropolis
             } else {
                 Method::Gibbs

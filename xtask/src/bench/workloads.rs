@@ -171,7 +171,7 @@ fn coloring() -> Vec<Workload> {
     for (graph, colors, rival) in [
         ("regular:1000,6", 13, "gibbs"),
         ("regular:1000,6", 13, "kempe"),
-        ("complete:30", 32, "gibbs"),
+        ("complete:30", 32, "metropolis"),
         ("bipartite:2x30", 5, "metropolis"),
     ] {
         let with = |kernel| {
