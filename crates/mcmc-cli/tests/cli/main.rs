@@ -1,7 +1,7 @@
 //! The command as its users run it.
 
-mod graph;
 mod coloring;
+mod graph;
 mod hardcore;
 mod outputs;
 

@@ -66,7 +66,11 @@ impl<'a> Drawing<'a> {
                 r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{fill}" stroke="{outline}"><title>{name}</title></circle>"#
             )?;
             if self.centres.len() <= MAX_LABELLED {
-                writeln!(writer, r#"<text x="{x:.1}" y="{:.1}">{name}</text>"#, y - radius - 4.0)?;
+                // A long name near a side moves inwards, to stay on the page.
+                let half = (3.7 * self.picture.names.get(vertex).chars().count() as f64)
+                    .min(SIDE as f64 / 2.0);
+                let (x, y) = (x.clamp(half, SIDE as f64 - half), y - radius - 4.0);
+                writeln!(writer, r#"<text x="{x:.1}" y="{y:.1}">{name}</text>"#)?;
             }
         }
         writeln!(writer, "</svg>")
