@@ -1,6 +1,7 @@
-//! The files of the `mcmc` command: graphs, samples, marginals, draws and pictures.
+//! The files of the `mcmc` command: graphs, chains, samples, marginals, draws and pictures.
 //!
 //! [`GraphFile`] reads a graph in any [`GraphFormat`], and [`write_graph`] writes one.
+//! [`MatrixFile`], [`SequenceFile`] and [`WeightFile`] read what describes a finite chain.
 //!
 //! Writers take any [`std::io::Write`]. An [`OutputFile`] is one that replaces an earlier file
 //! only once it is complete.
@@ -15,19 +16,26 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod chain;
+mod encoded;
 mod graph;
 mod names;
+mod npy;
 mod output;
 mod picture;
 mod read;
 mod states;
 mod tables;
 
+pub use chain::{
+    Entries, MatrixFile, MatrixFormat, MatrixOptions, PathFormat, PathWriter, SequenceFile,
+    SequenceOptions, WeightFile, write_matrix,
+};
 pub use graph::{GraphFile, GraphFormat, GraphOptions, WriteError, write_graph};
 pub use names::Names;
 pub use ndarray;
 pub use output::OutputFile;
-pub use picture::{Picture, Rgb, Scene};
+pub use picture::{MAX_DIAGRAM_STATES, Picture, Plot, Rgb, Scene, Series, write_chain_diagram};
 pub use read::{ReadError, Separator};
 pub use states::StateWriter;
 pub use tables::{DrawWriter, write_vertex_table};

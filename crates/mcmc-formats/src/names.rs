@@ -2,6 +2,13 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
+
+use crate::read::{as_number, excerpt};
+
+/// How many names are compared for slips, which are the fault of small lists.
+const LOOKALIKES: usize = 100_000;
+
 /// What the vertices `0..n` are called.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Names {
@@ -12,6 +19,27 @@ pub enum Names {
 }
 
 impl Names {
+    /// Names that only count from 1 need no list.
+    pub(crate) fn from_list(names: Vec<String>) -> Self {
+        let counting = names.iter().zip(1..).all(|(name, number)| as_number(name) == Some(number));
+        if counting { Self::Numbered(names.len()) } else { Self::Listed(names) }
+    }
+
+    /// Names are kept as typed, so a slip makes a name too many. This points at the first.
+    pub(crate) fn lookalikes(&self, things: &str) -> Option<String> {
+        let Self::Listed(names) = self else { return None };
+        let look = |name: &str| {
+            let name = name.trim().trim_end_matches(".0").trim_end_matches('.');
+            name.to_lowercase().replace(char::is_whitespace, " ")
+        };
+        let mut seen = HashMap::default();
+        let (a, b) = names
+            .iter()
+            .take(LOOKALIKES)
+            .find_map(|name| Some((seen.insert(look(name), name)?, name)))?;
+        Some(format!("{} and {} are different {things}", excerpt(a), excerpt(b)))
+    }
+
     /// The number of vertices.
     #[must_use]
     pub fn count(&self) -> usize {
@@ -64,6 +92,14 @@ pub(crate) fn csv_field(text: &str) -> Cow<'_, str> {
     } else {
         text
     }
+}
+
+/// A name as a cell that no reader would split, trim or take for a comment.
+pub(crate) fn table_cell(name: &str, blanks: bool) -> String {
+    let special = |c: char| ",;|\"{".contains(c) || c.is_whitespace() && (blanks || c != ' ');
+    let plain =
+        !name.contains(special) && !name.starts_with(['#', '%', '/']) && name.trim() == name;
+    if plain { name.into() } else { quoted(name) }
 }
 
 /// Text as the content or attribute of an XML element.

@@ -2,17 +2,16 @@
 
 use std::io::{self, Write};
 
-use crate::Names;
+use crate::encoded::Encoded;
 use crate::names::csv_field;
+use crate::{Names, npy};
 
 /// Streams states to CSV or NumPy's `.npy`. Value v is written as the number `labels[v]`.
 #[derive(Debug)]
 pub struct StateWriter<W> {
     writer: W,
-    /// Each value's bytes, padded, and how many of them count.
-    encoded: Vec<([u8; 16], usize)>,
+    encoded: Encoded,
     text: bool,
-    row: Vec<u8>,
 }
 
 impl<W: Write> StateWriter<W> {
@@ -33,15 +32,8 @@ impl<W: Write> StateWriter<W> {
     /// # Errors
     /// Fails if the header cannot be written.
     pub fn npy(mut writer: W, states: u64, vertices: usize, labels: &[i32]) -> io::Result<Self> {
-        let fits =
-            |bytes: &usize| labels.iter().all(|&label| (label >> (8 * bytes - 1)) == label >> 31);
-        let bytes = [1, 2].into_iter().find(fits).unwrap_or(4);
-        // Format 1.0: magic, version, header length, and a header padded to end on a multiple of 64.
-        let header = format!(
-            "{{'descr': '<i{bytes}', 'fortran_order': False, 'shape': ({states}, {vertices}), }}"
-        );
-        writer.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
-        writeln!(writer, "{header:117}")?;
+        let bytes = npy::narrowest(labels);
+        npy::write_header(&mut writer, &format!("<i{bytes}"), [states, vertices as u64])?;
         Ok(Self::new(
             writer,
             labels.iter().map(|label| label.to_le_bytes()[..bytes].to_vec()),
@@ -50,10 +42,7 @@ impl<W: Write> StateWriter<W> {
     }
 
     fn new(writer: W, encodings: impl Iterator<Item = Vec<u8>>, text: bool) -> Self {
-        let pad = |bytes: Vec<u8>| {
-            (std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)), bytes.len())
-        };
-        Self { writer, encoded: encodings.map(pad).collect(), text, row: vec![0; 16 * 4096] }
+        Self { writer, encoded: Encoded::new(encodings), text }
     }
 
     /// Writes one state.
@@ -64,20 +53,6 @@ impl<W: Write> StateWriter<W> {
     /// # Panics
     /// If a value has no label.
     pub fn write(&mut self, state: &[u32]) -> io::Result<()> {
-        let mut parts = state.chunks(self.row.len() / 16).peekable();
-        while let Some(part) = parts.next() {
-            let mut end = 0;
-            for &value in part {
-                // A copy of fixed length is one instruction; the padding is overwritten next.
-                let (bytes, len) = &self.encoded[value as usize];
-                self.row[end..end + 16].copy_from_slice(bytes);
-                end += len;
-            }
-            if self.text && parts.peek().is_none() {
-                self.row[end - 1] = b'\n';
-            }
-            self.writer.write_all(&self.row[..end])?;
-        }
-        Ok(())
+        self.encoded.write(&mut self.writer, state, self.text)
     }
 }

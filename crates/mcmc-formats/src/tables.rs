@@ -65,7 +65,7 @@ fn write_header(writer: &mut impl Write, first: &str, columns: &[String]) -> io:
     writer.write_all(b"\n")
 }
 
-fn write_numbers(
+pub(crate) fn write_numbers(
     writer: &mut impl Write,
     numbers: impl IntoIterator<Item = Option<f64>>,
 ) -> io::Result<()> {

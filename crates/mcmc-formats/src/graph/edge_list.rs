@@ -1,26 +1,21 @@
 //! Edge lists: an edge a row, with any separator, and perhaps a header and more columns.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-use foldhash::HashMap;
-
 use super::builder::Builder;
-use super::heading::{Heading, SAMPLE, ambiguous};
+use super::heading::{Heading, ambiguous};
 use super::impostors::refuse_other_formats;
 use super::vertices::Vertices;
 use super::write::Written;
 use super::{GraphFile, GraphOptions, name_comments};
-use crate::names::{guarded, quoted, unguarded};
-use crate::read::{Parsed, Row, Rows, excerpt, refuse};
-use crate::{Names, Separator};
+use crate::Separator;
+use crate::names::{guarded, table_cell, unguarded};
+use crate::read::{Parsed, Row, Rows, SAMPLE, excerpt, refuse, title_note};
 
 /// The header that we write. It is never in doubt, whatever the vertices are called.
 const HEADER: [&str; 2] = ["source", "target"];
 /// Opens what we write with blanks, where other programs expect no header.
 const NO_HEADER: &str = "# An edge a line, and no header.";
-/// How many names are compared for slips, which are the fault of small lists.
-const LOOKALIKES: usize = 100_000;
 
 pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Parsed<GraphFile> {
     let told = options.header.or(text.starts_with(NO_HEADER).then_some(false));
@@ -37,9 +32,7 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
         rows.read(&mut row)?;
     }
     if titles > 0 {
-        graph
-            .notes
-            .push(format!("the text above line {} is taken as a title", sample[titles].line));
+        graph.notes.push(title_note(sample[titles].line));
     }
     let header = header.then(|| ends.map(|end| row.cell(end)).map(String::from));
     if let (true, Some(header)) = (guessed, &header) {
@@ -101,23 +94,8 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
         }
     }
     let mut graph = GraphFile { header, ..vertices.finish(graph)? };
-    graph.notes.extend(lookalikes(&graph.names));
+    graph.notes.extend(graph.names.lookalikes("vertices"));
     Ok(graph)
-}
-
-/// Names are kept as typed, so a slip makes a vertex too many. This points at the first.
-fn lookalikes(names: &Names) -> Option<String> {
-    let Names::Listed(names) = names else { return None };
-    let look = |name: &str| {
-        let name = name.trim().trim_end_matches(".0").trim_end_matches('.');
-        name.to_lowercase().replace(char::is_whitespace, " ")
-    };
-    let mut seen = HashMap::default();
-    let (a, b) = names
-        .iter()
-        .take(LOOKALIKES)
-        .find_map(|name| Some((seen.insert(look(name), name)?, name)))?;
-    Some(format!("{} and {} are different vertices", excerpt(a), excerpt(b)))
 }
 
 /// The cell of the weight, or the weight in the dictionary that NetworkX writes there.
@@ -154,13 +132,9 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let (blanks, mark) = (separator == Separator::Blanks, char::from(separator.byte()));
     let name = |vertex: u32| graph.names.get(vertex as usize);
-    let cell = |vertex: u32| -> Cow<'_, str> {
+    let cell = |vertex: u32| {
         let name = name(vertex);
-        let name = if blanks { name } else { guarded(&name).into_owned().into() };
-        let special = |c: char| ",;|\"{".contains(c) || c.is_whitespace() && (blanks || c != ' ');
-        let plain =
-            !name.contains(special) && !name.starts_with(['#', '%', '/']) && name.trim() == name;
-        if plain { name } else { quoted(&name).into() }
+        table_cell(&if blanks { name.as_ref().into() } else { guarded(&name) }, blanks)
     };
     let mut joined = vec![false; graph.names.count()];
     graph.edges.iter().flat_map(|&(a, b)| [a, b]).for_each(|end| joined[end as usize] = true);

@@ -1,6 +1,6 @@
 //! Where the edges of a table begin, and which columns hold them.
 
-use crate::read::{Fault, Parsed, Row, excerpt, refuse};
+use crate::read::{Fault, MAX_TITLES, Parsed, Row, excerpt, is_number, refuse};
 
 const SOURCES: [&str; 9] =
     ["source", "src", "from", "origin", "start", "tail", "sender", "parent", "orig"];
@@ -20,11 +20,6 @@ const TARGETS: [&str; 12] = [
 ];
 /// Titles of a first column that only counts the edges.
 const SERIALS: [&str; 4] = ["id", "index", "edge", "row"];
-/// How many rows are looked at to find the header.
-pub(super) const SAMPLE: usize = 200;
-/// How many rows may stand above a header.
-const MAX_TITLES: usize = 10;
-
 pub(super) struct Heading {
     /// The rows above the header, or above the first edge if there is none.
     pub titles: usize,
@@ -59,10 +54,6 @@ fn titled_ends(row: &Row<'_>) -> Option<[usize; 2]> {
     Some([column(row, &SOURCES)?, column(row, &TARGETS)?])
 }
 
-fn is_number(cell: &str) -> bool {
-    cell.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite)
-}
-
 /// Whether a row has only words, and one of its first `columns` stands over nothing but numbers.
 fn heads_numbers(row: &Row<'_>, below: &[Row<'_>], columns: usize) -> bool {
     let numeric = |at: usize| {
@@ -92,13 +83,9 @@ fn paired_ends(row: &Row<'_>, below: &[Row<'_>]) -> Option<[usize; 2]> {
     })
 }
 
-fn width(row: &Row<'_>) -> usize {
-    row.filled().count()
-}
-
 /// Whether a row has at most `spare` more cells than the rows below. A title's words may be more.
 fn fits(row: &Row<'_>, below: &[Row<'_>], spare: usize) -> bool {
-    below.is_empty() || below.iter().any(|other| width(other) + spare >= width(row))
+    below.is_empty() || below.iter().any(|other| other.width() + spare >= row.width())
 }
 
 impl Heading {
@@ -116,8 +103,8 @@ impl Heading {
         let row = &rows[at];
         // Otherwise the rows above may be edges, and this one too.
         let is_title = |above: &Row<'_>| {
-            let unlike = width(above) != width(row) || rows[at - 1].line + 1 < row.line;
-            width(above) == 1 || heads_numbers(above, &rows[at + 1..], 2) || unlike && at <= 3
+            let unlike = above.width() != row.width() || rows[at - 1].line + 1 < row.line;
+            above.width() == 1 || heads_numbers(above, &rows[at + 1..], 2) || unlike && at <= 3
         };
         if header.is_none() && !rows[..at].iter().all(is_title) {
             return Err(ambiguous(row.line, ends.map(|end| row.cell(end))));
@@ -127,24 +114,25 @@ impl Heading {
 
     /// For a table with no titles that we know. `promised` is whether the user says it has a header.
     fn by_shape(rows: &[Row<'_>], promised: bool) -> Parsed<Self> {
-        let first = rows.iter().take(MAX_TITLES + 1).position(|row| width(row) > 1).unwrap_or(0);
+        let first = rows.iter().take(MAX_TITLES + 1).position(|row| row.width() > 1).unwrap_or(0);
         let wordy = |row: &Row<'_>| !row.filled().any(|at| is_number(row.cell(at)));
         let heads = |&at: &usize| {
             // A row like the one above it needs more than a stray word in a late column.
-            let like_above = at > first && width(&rows[at]) == width(&rows[first]);
+            let like_above = at > first && rows[at].width() == rows[first].width();
             heads_numbers(&rows[at], &rows[at + 1..], if like_above { 2 } else { usize::MAX })
         };
         let above_numbers =
             (0..rows.len().min(first + 2)).take_while(|&at| wordy(&rows[at])).find(heads);
         let at = above_numbers.unwrap_or(first);
         let row = &rows[at];
-        let serial =
-            |&at: &usize| width(row) > 2 && SERIALS.contains(&row.cell(at).to_lowercase().as_str());
+        let serial = |&at: &usize| {
+            row.width() > 2 && SERIALS.contains(&row.cell(at).to_lowercase().as_str())
+        };
         let mut columns = row.filled().skip_while(serial);
         let is_header = promised || above_numbers.is_some() && fits(row, &rows[at + 1..], 0);
         if let (true, Some(a), Some(b)) = (is_header, columns.next(), columns.next()) {
             return Ok(Self {
-                guessed: !promised || width(row) > 2,
+                guessed: !promised || row.width() > 2,
                 ..Self::under(rows, at, [a, b])?
             });
         }

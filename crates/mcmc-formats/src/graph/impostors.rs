@@ -1,8 +1,7 @@
 //! Nearly any text would pass for an edge list, so what plainly is something else is refused.
 
 use super::GraphFormat;
-use super::heading::SAMPLE;
-use crate::read::{Parsed, Row, lines, refuse};
+use crate::read::{Parsed, Row, SAMPLE, lines, refuse};
 
 /// Judges by the text and its first `rows`, at most [`SAMPLE`] of them.
 pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {

@@ -19,7 +19,7 @@ pub(super) fn read(text: &str, mut graph: Builder) -> Parsed<GraphFile> {
     if graph.keeps_weights() && (matrix.field != Field::Real || matrix.symmetry == Symmetry::Skew) {
         refuse!(1, "edge weights need real entries that are the same in both directions");
     }
-    matrix.entries(|Entry { row, column, value, line }| {
+    matrix.entries(|Entry { row, column, value, line, .. }| {
         if matrix.dense && value == 0.0 {
             return Ok(());
         }

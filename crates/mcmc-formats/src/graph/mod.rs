@@ -12,7 +12,6 @@ mod heading;
 mod impostors;
 mod matrix;
 mod metis;
-mod name_comments;
 mod tokens;
 mod vertices;
 mod write;
@@ -22,7 +21,7 @@ use std::path::Path;
 pub use format::GraphFormat;
 pub use write::{WriteError, write_graph};
 
-use crate::read::{Parsed, Source, refuse};
+use crate::read::{Parsed, Source, name_comments, refuse};
 use crate::{Names, ReadError, Separator};
 use builder::Builder;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::placement::place;
-use super::{BACKGROUND, Picture, Rgb, hex, write_png};
+use super::{BACKGROUND, Picture, Rgb, hex, svg, write_png};
 use crate::names::xml_text;
 
 const SIDE: usize = 768;
@@ -41,16 +41,8 @@ impl<'a> Drawing<'a> {
     }
 
     pub(super) fn write_svg(&self, mut writer: impl Write) -> io::Result<()> {
-        writeln!(
-            writer,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{SIDE}" height="{SIDE}" viewBox="0 0 {SIDE} {SIDE}" font-family="sans-serif" font-size="12" text-anchor="middle">"#
-        )?;
-        write!(
-            writer,
-            r#"<rect width="100%" height="100%" fill="{}"/><path stroke="{}" d=""#,
-            hex(BACKGROUND),
-            hex(EDGE)
-        )?;
+        svg::begin(&mut writer, [SIDE as f64; 2])?;
+        write!(writer, r#"<path stroke="{}" d=""#, hex(EDGE))?;
         for ([x, y], [to_x, to_y]) in
             self.edges.iter().map(|&(a, b)| (self.centres[a], self.centres[b]))
         {

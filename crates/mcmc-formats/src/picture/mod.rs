@@ -1,13 +1,19 @@
-//! Pictures of one state, as PNG or SVG.
+//! Pictures of one state, as PNG or SVG, and diagrams and plots, as SVG.
 
+mod axis;
 mod cells;
+mod diagram;
 mod drawing;
 mod placement;
+mod plot;
+mod svg;
 
 use std::io::{self, Write};
 
 use self::cells::Cells;
+pub use self::diagram::{MAX_DIAGRAM_STATES, write_chain_diagram};
 use self::drawing::Drawing;
+pub use self::plot::{Plot, Series};
 use crate::Names;
 
 /// Red, green and blue.

@@ -1,6 +1,6 @@
 //! Matrix Market files, as coordinates or as an array.
 
-use super::{Parsed, excerpt, index, lines, real, refuse, whole};
+use super::{Fault, Parsed, excerpt, index, lines, real, refuse, whole};
 
 /// What an entry holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +21,12 @@ pub(crate) enum Symmetry {
 }
 
 /// A stored entry, counted from 0. A pattern's value is 1, and a complex number's is its modulus.
-pub(crate) struct Entry {
+pub(crate) struct Entry<'a> {
     pub row: u64,
     pub column: u64,
     pub value: f64,
+    /// The value as it was printed.
+    pub text: &'a str,
     pub line: usize,
 }
 
@@ -89,7 +91,7 @@ impl<'a> Matrix<'a> {
     }
 
     /// Visits the stored entries, without their mirror images.
-    pub(crate) fn entries(&self, mut visit: impl FnMut(Entry) -> Parsed<()>) -> Parsed<()> {
+    pub(crate) fn entries(&self, mut visit: impl FnMut(Entry<'a>) -> Parsed<()>) -> Parsed<()> {
         // An array goes down each column, and from the diagonal if it has a symmetry.
         let top = |column: u64| match self.symmetry {
             Symmetry::General => 0,
@@ -112,13 +114,21 @@ impl<'a> Matrix<'a> {
             };
             next =
                 if row + 1 < self.rows { (row + 1, column) } else { (top(column + 1), column + 1) };
-            let mut number = || real(word(), "value", line);
+            let text = word();
+            let number = |text| {
+                real(text, "value", line).map_err(|fault| {
+                    Fault::new(
+                        line,
+                        format!("{} (row {}, column {})", fault.cause, row + 1, column + 1),
+                    )
+                })
+            };
             let value = match self.field {
-                Field::Real => number()?,
-                Field::Complex => number()?.hypot(number()?),
+                Field::Real => number(text)?,
+                Field::Complex => number(text)?.hypot(number(word())?),
                 Field::Pattern => 1.0,
             };
-            visit(Entry { row, column, value, line })?;
+            visit(Entry { row, column, value, text, line })?;
         }
         if seen < stored {
             refuse!(self.size_line, "the header promises {stored} entries, but there are {seen}");

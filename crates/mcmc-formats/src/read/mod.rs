@@ -1,14 +1,17 @@
 //! What every reader is built from. Nothing here knows what the file is about.
 
 mod error;
+mod interner;
 pub(crate) mod matrix_market;
+pub(crate) mod name_comments;
 mod numbers;
 mod rows;
 mod source;
 
 pub use error::ReadError;
 pub(crate) use error::{Fault, Parsed, excerpt, refuse};
-pub(crate) use numbers::{index, real, whole};
+pub(crate) use interner::{Interner, MAX_NAMES, as_number, checked_name};
+pub(crate) use numbers::{index, is_number, real, whole};
 pub use rows::Separator;
-pub(crate) use rows::{Row, Rows};
-pub(crate) use source::{Source, extension, is_gzip_name, line_at, lines};
+pub(crate) use rows::{MAX_TITLES, Row, Rows, SAMPLE, title_note};
+pub(crate) use source::{Input, Source, extension, is_gzip_name, line_at, lines};

@@ -34,3 +34,8 @@ pub(crate) fn real(text: &str, what: &str, line: usize) -> Parsed<f64> {
         _ => refuse!(line, "the {what} must be a number such as 1.5, but it is {}", excerpt(text)),
     }
 }
+
+/// Whether a cell is a finite number, with a decimal point or comma.
+pub(crate) fn is_number(cell: &str) -> bool {
+    cell.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite)
+}

@@ -6,6 +6,15 @@ use std::borrow::Cow;
 
 use super::{Parsed, refuse};
 
+/// How many rows are looked at to find the header.
+pub(crate) const SAMPLE: usize = 200;
+/// How many rows may stand above a header.
+pub(crate) const MAX_TITLES: usize = 10;
+
+pub(crate) fn title_note(line: usize) -> String {
+    format!("the text above line {line} is taken as a title")
+}
+
 /// What stands between the cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -118,6 +127,16 @@ impl Row<'_> {
     /// A cell, which is empty if the row is too short.
     pub(crate) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell)
+    }
+
+    /// The cells that are not empty.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
+        self.cells.iter().map(|cell| &**cell).filter(|cell| !cell.is_empty())
+    }
+
+    /// How many cells are not empty.
+    pub(crate) fn width(&self) -> usize {
+        self.texts().count()
     }
 
     /// The columns that are not empty.

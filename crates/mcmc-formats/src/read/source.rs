@@ -1,12 +1,88 @@
 //! From a path to text.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use super::{Fault, Parsed, ReadError, refuse};
+
+/// The bytes of a file, unpacked if it has gzip. They are streamed, so as to be held only once.
+pub(crate) struct Input<'a> {
+    name: String,
+    packed: bool,
+    /// The first bytes, which `bytes` still gives.
+    head: Vec<u8>,
+    bytes: Box<dyn Read + 'a>,
+}
+
+impl<'a> Input<'a> {
+    /// Opens a file, or standard input for `-`.
+    pub(crate) fn open(path: &Path) -> Result<Self, ReadError> {
+        if path == Path::new("-") {
+            return Self::new("standard input", io::stdin());
+        }
+        let file = path.display().to_string();
+        match File::open(path) {
+            Ok(bytes) => Self::new(&file, bytes),
+            Err(source) => Err(ReadError::Io { file, source }),
+        }
+    }
+
+    pub(crate) fn new(name: &str, bytes: impl Read + 'a) -> Result<Self, ReadError> {
+        let input = Self::peeking(name, false, Box::new(bytes))?;
+        if input.starts_with(&[0x1f, 0x8b]) {
+            return Self::peeking(name, true, Box::new(MultiGzDecoder::new(input.bytes)));
+        }
+        Ok(input)
+    }
+
+    fn peeking(name: &str, packed: bool, mut bytes: Box<dyn Read + 'a>) -> Result<Self, ReadError> {
+        let mut head = Vec::new();
+        (&mut bytes)
+            .take(8)
+            .read_to_end(&mut head)
+            .map_err(|error| failure(name, packed, error))?;
+        let bytes = Box::new(Cursor::new(head.clone()).chain(bytes));
+        Ok(Self { name: name.into(), packed, head, bytes })
+    }
+
+    pub(crate) fn starts_with(&self, magic: &[u8]) -> bool {
+        self.head.starts_with(magic)
+    }
+
+    pub(crate) fn parse_bytes<T>(
+        mut self,
+        parser: impl FnOnce(&[u8]) -> Parsed<T>,
+    ) -> Result<T, ReadError> {
+        let mut bytes = Vec::new();
+        self.bytes
+            .read_to_end(&mut bytes)
+            .map_err(|error| failure(&self.name, self.packed, error))?;
+        parser(&bytes).map_err(|fault| fault.in_file(&self.name))
+    }
+
+    pub(crate) fn text(self) -> Result<Source, ReadError> {
+        let mut text = String::new();
+        DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(self.bytes)
+            .read_to_string(&mut text)
+            .map_err(|error| failure(&self.name, self.packed, error))?;
+        let text = tidy(text).map_err(|fault| fault.in_file(&self.name))?;
+        Ok(Source { name: self.name, text })
+    }
+}
+
+fn failure(file: &str, packed: bool, source: io::Error) -> ReadError {
+    if packed {
+        return Fault::new(None, format!("it cannot be unpacked: {source}")).in_file(file);
+    }
+    ReadError::Io { file: file.into(), source }
+}
 
 /// The whole text of a file, with `\n` for every line end.
 ///
@@ -20,21 +96,11 @@ pub(crate) struct Source {
 impl Source {
     /// Reads a file, or standard input for `-`.
     pub(crate) fn open(path: &Path) -> Result<Self, ReadError> {
-        let (file, bytes) = if path == Path::new("-") {
-            let mut bytes = Vec::new();
-            ("standard input".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
-        } else {
-            (path.display().to_string(), std::fs::read(path))
-        };
-        match bytes {
-            Ok(bytes) => Self::from_bytes(&file, &bytes),
-            Err(source) => Err(ReadError::Io { file, source }),
-        }
+        Input::open(path)?.text()
     }
 
     pub(crate) fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self, ReadError> {
-        let text = decode(bytes).map_err(|fault| fault.in_file(name))?;
-        Ok(Self { name: name.into(), text })
+        Input::new(name, bytes)?.text()
     }
 
     pub(crate) fn parse<T>(&self, parser: impl FnOnce(&str) -> Parsed<T>) -> Result<T, ReadError> {
@@ -42,18 +108,7 @@ impl Source {
     }
 }
 
-fn decode(bytes: &[u8]) -> Parsed<String> {
-    let plain: Box<dyn Read> = match bytes {
-        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(bytes)),
-        _ => Box::new(bytes),
-    };
-    let mut text = String::new();
-    DecodeReaderBytesBuilder::new()
-        .encoding(Some(encoding_rs::UTF_8))
-        .bom_override(true)
-        .build(plain)
-        .read_to_string(&mut text)
-        .map_err(|error| Fault::new(None, format!("it cannot be unpacked: {error}")))?;
+fn tidy(mut text: String) -> Parsed<String> {
     if text.contains('\r') {
         text = text.replace("\r\n", "\n");
         text = text.replace('\r', "\n");

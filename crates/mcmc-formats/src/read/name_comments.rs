@@ -4,17 +4,16 @@ use std::io::{self, Write};
 
 use foldhash::HashSet;
 
-use super::vertices::checked_name;
+use super::{Parsed, checked_name, lines};
 use crate::Names;
 use crate::names::{from_xml_text, xml_text};
-use crate::read::{Parsed, lines};
 
-pub(super) fn write(out: &mut dyn Write, mark: char, names: &Names) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, mark: char, names: &Names) -> io::Result<()> {
     let Names::Listed(names) = names else { return Ok(()) };
     (1..).zip(names).try_for_each(|(number, name)| write_one(out, mark, number, name))
 }
 
-pub(super) fn write_one(
+pub(crate) fn write_one(
     out: &mut dyn Write,
     mark: char,
     number: usize,
@@ -24,7 +23,7 @@ pub(super) fn write_one(
 }
 
 /// The line, number and name of each such comment in the comments that open the file.
-pub(super) fn find(text: &str, mark: char) -> impl Iterator<Item = (usize, u64, String)> {
+pub(crate) fn find(text: &str, mark: char) -> impl Iterator<Item = (usize, u64, String)> {
     let opening =
         lines(text).take_while(move |(_, text)| text.is_empty() || text.starts_with(mark));
     opening.filter_map(move |(line, text)| {
@@ -35,7 +34,7 @@ pub(super) fn find(text: &str, mark: char) -> impl Iterator<Item = (usize, u64, 
 }
 
 /// The names, if the comments give each vertex its own. Otherwise they are only comments.
-pub(super) fn read(
+pub(crate) fn read(
     text: &str,
     mark: char,
     vertices: u64,

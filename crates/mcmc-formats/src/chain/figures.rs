@@ -1,0 +1,93 @@
+//! Numbers as tables print them, and how much their rounding can explain.
+
+use crate::read::{Parsed, Row, excerpt, is_number, real, refuse};
+
+fn without_percent(cell: &str) -> (&str, f64) {
+    cell.strip_suffix('%').map_or((cell, 1.0), |number| (number.trim_end(), 100.0))
+}
+
+/// A number such as `0.25`, `0,25`, `25%` or `1/4`.
+pub(super) fn figure(cell: &str, what: &str, line: usize) -> Parsed<f64> {
+    if let Ok(number) = cell.parse::<f64>()
+        && (number.is_normal() || cell == "0")
+    {
+        return Ok(number);
+    }
+    let (text, scale) = without_percent(cell.trim());
+    let text = text.replace('−', "-");
+    if let Some((above, below)) = text.split_once('/')
+        && let (Ok(above), Ok(below @ 1..)) = (above.parse::<i64>(), below.parse::<u64>())
+    {
+        return Ok(above as f64 / below as f64 / scale);
+    }
+    let pointed = text.replacen(',', ".", 1);
+    Ok(real(if pointed.parse::<f64>().is_ok() { &pointed } else { &text }, what, line)? / scale)
+}
+
+/// Whether a cell is meant as a number, be it one that [`figure`] refuses.
+pub(super) fn is_figure(cell: &str) -> bool {
+    cell.parse::<f64>().is_ok() || figure(cell, "", 0).is_ok()
+}
+
+pub(super) fn is_fraction(cell: &str) -> bool {
+    figure(cell, "", 0).is_ok_and(|number| number.fract() != 0.0)
+}
+
+/// Refuses `1,234` if no other number shows that the comma is a decimal one.
+pub(super) fn check_commas(rows: &[Row<'_>]) -> Parsed<()> {
+    let cells = rows.iter().flat_map(|row| row.texts().map(|cell| (cell, row.line)));
+    let mut commas = cells.filter(|(cell, _)| cell.contains(',') && is_number(cell));
+    let grouped = |(cell, _): (&str, usize)| {
+        cell.split_once(',')
+            .is_some_and(|(a, b)| a.len() <= 3 && !a.starts_with('0') && b.len() == 3)
+    };
+    if let Some(first @ (cell, line)) = commas.next()
+        && grouped(first)
+        && commas.all(grouped)
+    {
+        refuse!(
+            line,
+            "the comma in {} could mark decimals or thousands; write a point, or nothing",
+            excerpt(cell)
+        );
+    }
+    Ok(())
+}
+
+/// The precision of a row. It is that of its longest number, as programs drop trailing zeros.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Digits {
+    count: u32,
+    decimals: Option<i32>,
+    significant: i32,
+    /// The sum of the powers of ten just above the numbers.
+    magnitudes: f64,
+}
+
+impl Digits {
+    pub(super) fn add(&mut self, cell: &str) {
+        if cell.is_empty() || cell.contains('/') {
+            return;
+        }
+        let (text, scale) = without_percent(cell);
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let places = mantissa.split_once(['.', ',']).map_or(0, |(_, places)| places.len().min(999));
+        let decimals = places as i32 + 2 * i32::from(scale > 1.0)
+            - i32::from(exponent.parse::<i16>().unwrap_or(0));
+        let digits = mantissa.bytes().filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0');
+        let significant = digits.take(999).count() as i32;
+        self.count += 1;
+        if significant > 0 {
+            self.decimals = self.decimals.max(Some(decimals));
+            self.significant = self.significant.max(significant);
+            self.magnitudes += 10_f64.powi(significant - decimals);
+        }
+    }
+
+    /// How far rounding to fixed decimals, or to significant figures, can have moved the sum.
+    pub(super) fn slack(self) -> f64 {
+        let fixed =
+            self.decimals.map_or(0.0, |places| f64::from(self.count) * 10_f64.powi(-places));
+        0.5 * fixed.max(self.magnitudes * 10_f64.powi(-self.significant))
+    }
+}

@@ -1,0 +1,89 @@
+//! NumPy's `.npy` files with two axes.
+
+use std::io::{self, Write};
+
+use ndarray::Array2;
+
+use crate::read::{Parsed, excerpt, refuse};
+
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// The bytes of the narrowest signed type that holds the numbers.
+pub(crate) fn narrowest(numbers: &[i32]) -> usize {
+    let fits =
+        |bytes: &usize| numbers.iter().all(|&number| (number >> (8 * bytes - 1)) == number >> 31);
+    [1, 2].into_iter().find(fits).unwrap_or(4)
+}
+
+pub(crate) fn write_header(
+    writer: &mut impl Write,
+    kind: &str,
+    [rows, columns]: [u64; 2],
+) -> io::Result<()> {
+    // Format 1.0: magic, version, header length, and a header padded to end on a multiple of 64.
+    let header =
+        format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
+    writer.write_all(MAGIC)?;
+    writer.write_all(b"\x01\x00\x76\x00")?;
+    writeln!(writer, "{header:117}")
+}
+
+/// The header's dictionary, without blanks, and the data.
+fn split(bytes: &[u8]) -> Option<(String, &[u8])> {
+    let (length, rest) = match bytes.strip_prefix(MAGIC)? {
+        [1, _, a, b, rest @ ..] => ([*a, *b, 0, 0], rest),
+        [2 | 3, _, a, b, c, d, rest @ ..] => ([*a, *b, *c, *d], rest),
+        _ => return None,
+    };
+    let (header, data) = rest.split_at_checked(u32::from_le_bytes(length) as usize)?;
+    Some((str::from_utf8(header).ok()?.replace(' ', "").replace('"', "'"), data))
+}
+
+/// The array, and the relative rounding error of its type. The shape is checked against the data
+/// before anything is allocated.
+pub(crate) fn read(bytes: &[u8]) -> Parsed<(Array2<f64>, f64)> {
+    let Some((header, data)) = split(bytes) else {
+        refuse!(None, "this does not begin as an .npy file does");
+    };
+    let field = |key: &str, end: char| {
+        header.split_once(key).and_then(|(_, rest)| rest.split(end).next()).unwrap_or("")
+    };
+    let (kind, shape) = (field("'descr':'", '\''), field("'shape':(", ')'));
+    let sides: Result<Vec<usize>, _> = shape.split_terminator(',').map(str::parse).collect();
+    let Ok(&[rows, columns]) = sides.as_deref() else {
+        refuse!(None, "a matrix has two axes, but the shape is {}", excerpt(shape));
+    };
+    let (size, convert, error): (usize, fn(u64) -> f64, f64) = match kind.get(1..).unwrap_or("") {
+        "f8" => (8, f64::from_bits, f64::EPSILON),
+        "f4" => (4, |bits| f32::from_bits(bits as u32).into(), f32::EPSILON.into()),
+        "i1" => (1, |bits| (bits as i8).into(), 0.0),
+        "i2" => (2, |bits| (bits as i16).into(), 0.0),
+        "i4" => (4, |bits| (bits as i32).into(), 0.0),
+        "i8" => (8, |bits| bits as i64 as f64, 0.0),
+        "u1" | "b1" => (1, |bits| bits as f64, 0.0),
+        "u2" => (2, |bits| bits as f64, 0.0),
+        "u4" => (4, |bits| bits as f64, 0.0),
+        "u8" => (8, |bits| bits as f64, 0.0),
+        _ => refuse!(
+            None,
+            "the type must be float32, float64 or an integer, but it is {}",
+            excerpt(kind)
+        ),
+    };
+    let promised = rows.checked_mul(columns).and_then(|cells| cells.checked_mul(size));
+    if promised != Some(data.len()) || data.is_empty() {
+        refuse!(
+            None,
+            "the header promises {rows} by {columns} numbers, but {} bytes follow",
+            data.len()
+        );
+    }
+    let (big, by_column) = (kind.starts_with('>'), header.contains("'fortran_order':True"));
+    let number = |(row, column): (usize, usize)| {
+        let at = if by_column { column * rows + row } else { row * columns + column };
+        let (bytes, push) =
+            (data[at * size..][..size].iter(), |bits: u64, &byte: &u8| bits << 8 | u64::from(byte));
+        convert(if big { bytes.fold(0, push) } else { bytes.rfold(0, push) })
+    };
+    Ok((Array2::from_shape_fn((rows, columns), number), error))
+}
