@@ -1,11 +1,12 @@
 //! Criterion benchmarks of the libraries, on one thread: `cargo bench -p mcmc-benches`.
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use markov_core::{Distribution, Streams, TransitionMatrix};
+use markov_core::{Distribution, Path, Streams};
 use mcmc_diagnostics::Summary;
 use mcmc_kernels::Choices;
+use models_coloring::{Coloring, Method};
 use models_hardcore::{Fugacity, HardCore, Scan, Settings, Sites, Update};
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 fn hardcore(criterion: &mut Criterion) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
@@ -42,17 +43,49 @@ fn random(shape: (usize, usize)) -> Array2<f64> {
     Array2::from_shape_simple_fn(shape, || rng.index(1 << 30) as f64)
 }
 
+fn coloring(criterion: &mut Criterion) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let model = Coloring::on(Sites::named("regular:10000,6", 0).unwrap(), 13).unwrap();
+    let mut group = criterion.benchmark_group("coloring");
+    for (method, chains, sweeps) in
+        [(Method::Metropolis, 64, 200), (Method::Gibbs, 4, 100), (Method::Kempe, 4, 20)]
+    {
+        let settings = Settings {
+            chains: Some(chains),
+            warmup: Some(0),
+            sweeps: Some(sweeps),
+            thin: 10,
+            ..Settings::seeded(1)
+        };
+        let run = || {
+            model
+                .sampler(models_coloring::Update::Only(method), Scan::Auto)
+                .unwrap()
+                .0
+                .run(&settings)
+                .unwrap()
+                .report
+        };
+        group.throughput(Throughput::Elements(10_000 * chains as u64 * sweeps));
+        group.bench_function(format!("{method:?}"), |bencher| bencher.iter(|| pool.install(run)));
+    }
+}
+
 fn finite_chains(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("path");
-    group.throughput(Throughput::Elements(100_000));
-    for states in [10, 1000] {
-        let weights = random((states, states));
-        let chain =
-            TransitionMatrix::new(&weights / &weights.sum_axis(Axis(1)).insert_axis(Axis(1)))
-                .unwrap();
-        let start = Distribution::point(states, 0).unwrap();
-        let walk = || chain.path(&start, Streams::new(1).chain(0)).unwrap().nth(100_000);
-        group.bench_function(format!("{states} states"), |bencher| bencher.iter(walk));
+    group.throughput(Throughput::Elements(1 << 20));
+    for name in ["dense10", "dense1000", "sparse100000"] {
+        let (chain, mut states) = (mcmc_benches::chain(name), vec![0; 1 << 20]);
+        let start = Distribution::point(chain.states(), 0).unwrap();
+        let mut paths: Vec<_> = (0..8)
+            .map(|number| chain.path(&start, Streams::new(1).chain(number)).unwrap())
+            .collect();
+        group.bench_function(format!("{name}/one"), |bencher| {
+            bencher.iter(|| paths[0].fill(&mut states))
+        });
+        group.bench_function(format!("{name}/eight"), |bencher| {
+            bencher.iter(|| Path::fill_together(&mut paths, &mut states))
+        });
     }
 }
 
@@ -65,6 +98,6 @@ fn diagnostics(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10);
-    targets = hardcore, finite_chains, diagnostics
+    targets = hardcore, coloring, finite_chains, diagnostics
 }
 criterion_main!(benches);

@@ -93,6 +93,21 @@ impl Distribution {
     pub fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> usize {
         self.psi(rng.random())
     }
+
+    /// The total variation distance: the most that the two differ on any set of states.
+    ///
+    /// # Errors
+    /// Fails if they differ in their number of states.
+    pub fn distance(&self, other: &Self) -> Result<f64, ChainError> {
+        if self.states() != other.states() {
+            return Err(ChainError::Size { expected: self.states(), found: other.states() });
+        }
+        Ok(total_variation(self.probabilities(), other.probabilities()))
+    }
+}
+
+pub(crate) fn total_variation(a: ArrayView1<'_, f64>, b: ArrayView1<'_, f64>) -> f64 {
+    a.iter().zip(b).map(|(p, q)| (p - q).abs()).sum::<f64>() / 2.0
 }
 
 /// Checks that `probabilities` form a distribution, and divides away the slack in their sum.
@@ -109,7 +124,7 @@ pub(crate) fn validate(probabilities: &mut [f64]) -> Result<(), WeightError> {
     Ok(())
 }
 
-fn checked_sum(weights: &[f64]) -> Result<f64, WeightError> {
+pub(crate) fn checked_sum(weights: &[f64]) -> Result<f64, WeightError> {
     if weights.is_empty() {
         return Err(WeightError::Empty);
     }

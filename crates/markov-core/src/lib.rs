@@ -1,37 +1,57 @@
-//! Finite Markov chains: validated distributions and transition matrices, simulation by the
-//! initiation function ψ and the update function φ, and the structure of a chain.
+//! Finite Markov chains, dense or sparse, in discrete or continuous time: simulation, structure,
+//! stationary laws, hitting times, and fitting.
 //!
 //! ```
 //! use markov_core::{Distribution, Streams, TransitionMatrix, ndarray::array};
 //!
-//! let weather = TransitionMatrix::new(array![[0.75, 0.25], [0.5, 0.5]])?;
-//! let start = Distribution::point(2, 0)?;
-//! let week: Vec<usize> = weather.path(&start, Streams::new(1).chain(0))?.take(7).collect();
-//! assert_eq!(week[0], 0);
+//! let weather = TransitionMatrix::new(array![[0.75, 0.25], [0.5, 0.5]])?.with_names(["sun", "rain"])?;
+//! let (sun, rain) = (weather.state("sun")?, weather.state("rain")?);
 //!
-//! let stationary = weather.stationary()?;
-//! assert!((stationary.probabilities()[0] - 2.0 / 3.0).abs() < 1e-15);
+//! let start = Distribution::point(2, sun)?;
+//! let week: Vec<usize> = weather.path(&start, Streams::new(1).chain(0))?.take(7).collect();
+//! assert_eq!(weather.name(week[0]), "sun");
+//!
+//! assert!((weather.stationary()?.probabilities()[sun] - 2.0 / 3.0).abs() < 1e-15);
+//! assert_eq!(weather.hitting_times(&[rain])?[sun], 4.0);
 //! # Ok::<(), markov_core::ChainError>(())
 //! ```
 //!
-//! States are numbered from 0. The `spectrum` feature adds `TransitionMatrix::spectral_gap`,
-//! and with it an eigensolver.
+//! [`TransitionMatrix`] and [`RateMatrix`] are both a [`Chain`], whose page lists every method.
+//! [`Counts`] fits a chain to sequences. States are numbered from 0.
+//!
+//! Stationary laws, hitting times and hitting probabilities have a small *relative* error in every
+//! entry, however nearly the chain falls apart: they come from an elimination that never subtracts.
+//! A chain too large for that is solved by an iteration that checks itself, and fails rather than guess.
+//!
+//! The `spectrum` feature adds `Chain::spectral_gap`, and with it an eigensolver.
 
+mod chain;
 mod classes;
+mod dirichlet;
 mod distribution;
 mod error;
-mod matrix;
-mod mixing;
+mod evolution;
+mod fit;
+mod hitting;
+mod lookup;
 mod path;
+mod rates;
+mod rows;
+mod solve;
 #[cfg(feature = "spectrum")]
 mod spectrum;
 mod stationary;
 mod streams;
+mod wide;
 
+pub use chain::{Chain, Continuous, Discrete, MAX_STATES, RateMatrix, Time, TransitionMatrix};
 pub use classes::Class;
+pub use dirichlet::Dirichlet;
 pub use distribution::{Distribution, SUM_TOLERANCE};
 pub use error::{ChainError, WeightError};
-pub use matrix::TransitionMatrix;
-pub use path::Path;
+pub use evolution::MAX_DENSE_STATES;
+pub use fit::Counts;
+pub use hitting::Absorption;
+pub use path::{Jumps, Path};
 pub use streams::{Stream, Streams};
 pub use {ndarray, rand};

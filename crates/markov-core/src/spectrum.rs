@@ -1,36 +1,142 @@
 //! The spectral gap.
 
-use faer::{Mat, Side};
+use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
+use faer::matrix_free::LinOp;
+use faer::matrix_free::eigen::{PartialEigenParams, partial_eigen, partial_eigen_scratch};
+use faer::{Col, Mat, MatMut, MatRef, Par, Side, c64};
+use rand::RngExt;
 
-use crate::{ChainError, TransitionMatrix};
+use crate::rows::Rows;
+use crate::{ChainError, MAX_DENSE_STATES, Streams, TransitionMatrix};
+
+/// Eigenvalues are right to about 1e-15, so a smaller gap than this has lost its digits.
+const LEAST_GAP: f64 = 1e-12;
+/// A restarted search can settle on a lesser eigenvalue, so several have to converge.
+const SOUGHT: usize = 4;
 
 impl TransitionMatrix {
     /// The absolute spectral gap: 1 minus the second largest modulus of an eigenvalue.
     ///
-    /// It is exactly 0 for a chain that is periodic or has several closed classes.
+    /// It is exactly 0 for a chain that is periodic or has several closed classes. Past
+    /// [`MAX_DENSE_STATES`] it comes from Arnoldi's iteration, which needs the leading eigenvalues
+    /// to stand apart from the rest.
     ///
     /// # Errors
-    /// Fails if the eigensolver does not converge, or the gap is lost in rounding.
+    /// Fails if the eigensolver does not converge, or the gap is below 1e-12.
     pub fn spectral_gap(&self) -> Result<f64, ChainError> {
         if !self.has_limit() {
             return Ok(0.0);
         }
-        let n = self.states();
-        let failed = ChainError::Numerical("the spectral gap");
-        let p = |i, j| self.probability(i, j);
-        let moduli = if self.is_reversible(&self.stationary()?)? {
-            // Detailed balance makes P similar to this symmetric matrix.
-            Mat::from_fn(n, n, |i, j| p(i, j).sqrt() * p(j, i).sqrt())
-                .self_adjoint_eigenvalues(Side::Lower)
-                .map(|values| values.iter().map(|value| value.abs()).collect())
+        // Detailed balance makes P similar to a symmetric matrix, whose eigenvalues are well conditioned.
+        let symmetric = self.is_reversible().then(|| {
+            let values = self
+                .rows
+                .entries()
+                .map(|(from, to, p)| p.sqrt() * self.rows.get(to, from).sqrt())
+                .collect();
+            Rows { values, ..self.rows.clone() }
+        });
+        let rows = symmetric.as_ref().unwrap_or(&self.rows);
+        let moduli = if self.states() <= MAX_DENSE_STATES {
+            all_moduli(rows, symmetric.is_some())
         } else {
-            Mat::from_fn(n, n, p)
-                .eigenvalues()
-                .map(|values| values.iter().map(|value| value.re.hypot(value.im)).collect())
+            leading_moduli(rows)
         };
-        let mut moduli: Vec<f64> = moduli.map_err(|_| failed.clone())?;
+        let mut moduli = moduli.ok_or(ChainError::Numerical("the spectral gap"))?;
         moduli.sort_by(|a, b| b.total_cmp(a));
         let gap = 1.0 - moduli.get(1).unwrap_or(&0.0);
-        if gap > 1e-12 { Ok(gap) } else { Err(failed) }
+        if gap > LEAST_GAP {
+            Ok(gap)
+        } else {
+            Err(ChainError::Numerical("a spectral gap below 1e-12"))
+        }
+    }
+}
+
+fn all_moduli(rows: &Rows, symmetric: bool) -> Option<Vec<f64>> {
+    let dense = rows.to_dense();
+    let matrix = MatRef::from_row_major_slice(dense.as_slice()?, rows.count(), rows.count());
+    Some(if symmetric {
+        matrix.self_adjoint_eigenvalues(Side::Lower).ok()?.iter().map(|value| value.abs()).collect()
+    } else {
+        matrix.eigenvalues().ok()?.iter().map(|value| value.re.hypot(value.im)).collect()
+    })
+}
+
+fn leading_moduli(rows: &Rows) -> Option<Vec<f64>> {
+    let (size, operator) = (rows.count(), Operator(rows));
+    let restarts =
+        (2e9 / (size as f64 * 900.0 + rows.values.len() as f64 * 20.0)).clamp(5.0, 500.0) as usize;
+    let params = PartialEigenParams {
+        min_dim: 12,
+        max_dim: 32,
+        max_restarts: restarts,
+        ..Default::default()
+    };
+    let mut rng = Streams::new(0).chain(0);
+    let start = Col::from_fn(size, |_| rng.random::<f64>());
+    let (mut vectors, mut values) = (Mat::<c64>::zeros(size, SOUGHT), [c64::new(0.0, 0.0); SOUGHT]);
+    let mut memory = MemBuffer::new(partial_eigen_scratch(&operator, SOUGHT, Par::Seq, params));
+    let stack = MemStack::new(&mut memory);
+    let found = partial_eigen(
+        vectors.as_mut(),
+        &mut values,
+        &operator,
+        start.as_ref(),
+        1e-13,
+        Par::Seq,
+        stack,
+        params,
+    );
+    // The solver's word is not taken for it: each pair must have a small residual.
+    let holds = |(vector, value): (faer::ColRef<'_, c64>, &c64)| {
+        let image = |state| rows.row(state).map(|(to, p)| vector[to] * p).sum::<c64>();
+        Col::from_fn(size, |state| image(state) - vector[state] * value).norm_l2()
+            < 1e-10 * vector.norm_l2()
+    };
+    let moduli: Vec<f64> = values.iter().map(|value| value.re.hypot(value.im)).collect();
+    let has_one = moduli.iter().any(|modulus| (modulus - 1.0).abs() < 1e-10);
+    (found.n_converged_eigen >= SOUGHT && has_one && vectors.col_iter().zip(&values).all(holds))
+        .then_some(moduli)
+}
+
+#[derive(Debug)]
+struct Operator<'a>(&'a Rows);
+
+impl LinOp<f64> for Operator<'_> {
+    fn apply_scratch(&self, _: usize, _: Par) -> StackReq {
+        StackReq::EMPTY
+    }
+
+    fn nrows(&self) -> usize {
+        self.0.count()
+    }
+
+    fn ncols(&self) -> usize {
+        self.0.count()
+    }
+
+    fn apply(
+        &self,
+        mut images: MatMut<'_, f64>,
+        vectors: MatRef<'_, f64>,
+        _: Par,
+        _: &mut MemStack,
+    ) {
+        for (column, vector) in vectors.col_iter().enumerate() {
+            (0..self.0.count()).for_each(|from| {
+                images[(from, column)] = self.0.row(from).map(|(to, p)| p * vector[to]).sum()
+            });
+        }
+    }
+
+    fn conj_apply(
+        &self,
+        images: MatMut<'_, f64>,
+        vectors: MatRef<'_, f64>,
+        par: Par,
+        stack: &mut MemStack,
+    ) {
+        self.apply(images, vectors, par, stack);
     }
 }

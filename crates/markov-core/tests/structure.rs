@@ -57,7 +57,9 @@ fn a_periodic_chain_has_a_law_but_no_mixing_time() {
     assert_eq!(walk.classes()[0].period, 2);
     assert_stationary(&walk, &[0.25, 0.5, 0.25]);
     assert_eq!(walk.mixing_time(0.25), Ok(None));
-    assert!(walk.is_reversible(&walk.stationary().unwrap()).unwrap());
+    assert!(
+        walk.is_reversible() && walk.has_detailed_balance(&walk.stationary().unwrap()).unwrap()
+    );
 }
 
 #[test]
@@ -65,7 +67,10 @@ fn the_period_is_not_read_off_the_diagonal() {
     let loops = chain(array![[0.0, 1.0, 0.0], [0.5, 0.0, 0.5], [1.0, 0.0, 0.0]]);
     assert_eq!(loops.classes()[0].period, 1);
     assert_stationary(&loops, &[0.4, 0.4, 0.2]);
-    assert!(!loops.is_reversible(&loops.stationary().unwrap()).unwrap());
+    assert!(
+        !loops.is_reversible()
+            && !loops.has_detailed_balance(&loops.stationary().unwrap()).unwrap()
+    );
 }
 
 #[test]

@@ -21,7 +21,6 @@ pub struct Audit {
     matrix: TransitionMatrix,
     target: Distribution,
     ln_z: f64,
-    classes: Vec<Class>,
 }
 
 /// Why a kernel cannot be audited.
@@ -72,7 +71,7 @@ impl Audit {
         let largest = logs.iter().copied().fold(f64::MIN, f64::max);
         let ln_z = largest + logs.iter().map(|log| (log - largest).exp()).sum::<f64>().ln();
         let matrix = TransitionMatrix::new(exact_matrix(kernel, states)?)?;
-        Ok(Self { classes: matrix.classes(), matrix, target, ln_z })
+        Ok(Self { matrix, target, ln_z })
     }
 
     /// The transition matrix, with the states in the order given.
@@ -96,7 +95,7 @@ impl Audit {
     /// The communicating classes.
     #[must_use]
     pub fn classes(&self) -> &[Class] {
-        &self.classes
+        self.matrix.classes()
     }
 
     /// Whether the kernel keeps π.
@@ -108,19 +107,19 @@ impl Audit {
     /// Whether the kernel is in detailed balance with π.
     #[must_use]
     pub fn is_reversible(&self) -> bool {
-        self.matrix.is_reversible(&self.target) == Ok(true)
+        self.matrix.has_detailed_balance(&self.target) == Ok(true)
     }
 
     /// Whether every state can reach every other.
     #[must_use]
     pub fn is_irreducible(&self) -> bool {
-        self.classes.len() == 1
+        self.matrix.is_irreducible()
     }
 
     /// Whether the chain converges to π from every start: invariant, irreducible and aperiodic.
     #[must_use]
     pub fn is_ergodic(&self) -> bool {
-        self.is_invariant() && self.is_irreducible() && self.classes[0].period == 1
+        self.is_invariant() && self.is_irreducible() && self.matrix.has_limit()
     }
 }
 

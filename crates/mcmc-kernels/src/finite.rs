@@ -1,7 +1,6 @@
 //! Targets and proposals on states that can be listed.
 
 use markov_core::{ChainError, Distribution, TransitionMatrix, WeightError};
-use ndarray::Array2;
 
 use crate::hastings::acceptance;
 use crate::{Choices, Proposal, Proposed, Target};
@@ -64,7 +63,7 @@ pub fn hastings_matrix(
 ) -> Result<TransitionMatrix, ChainError> {
     let states = proposal.states();
     target.check_size(states)?;
-    let mut matrix = Array2::zeros((states, states));
+    let mut entries = Vec::new();
     for from in 0..states {
         for (to, forth) in proposal.row(from) {
             let accepted = match (target.logs[from], target.logs[to]) {
@@ -75,11 +74,10 @@ pub fn hastings_matrix(
             // The logarithms round. A balanced move must not leave a sliver on the diagonal,
             // which would make a periodic chain look aperiodic.
             let accepted = if accepted > 1.0 - 1e-14 { 1.0 } else { accepted };
-            matrix[[from, to]] += forth * accepted;
-            matrix[[from, from]] += forth * (1.0 - accepted);
+            entries.extend([(from, to, forth * accepted), (from, from, forth * (1.0 - accepted))]);
         }
     }
-    TransitionMatrix::new(matrix)
+    TransitionMatrix::from_entries(states, entries)
 }
 
 /// A connected, undirected graph whose vertices are the states, and whose edges are the moves.
@@ -153,17 +151,16 @@ impl StateGraph {
 
     fn proposal(&self, log_weight: impl Fn(usize) -> f64) -> Result<TransitionMatrix, ChainError> {
         let states = self.neighbors.len();
-        let mut matrix = Array2::zeros((states, states));
+        let mut entries = Vec::new();
         for (from, neighbors) in self.neighbors.iter().enumerate() {
             let logs: Vec<f64> = neighbors.iter().map(|&to| log_weight(to)).collect();
             match Distribution::from_log_weights(&logs) {
-                Ok(law) => neighbors
-                    .iter()
-                    .zip(law.probabilities())
-                    .for_each(|(&to, &p)| matrix[[from, to]] = p),
-                Err(_) => matrix[[from, from]] = 1.0,
+                Ok(law) => entries.extend(
+                    neighbors.iter().zip(law.probabilities()).map(|(&to, &p)| (from, to, p)),
+                ),
+                Err(_) => entries.push((from, from, 1.0)),
             }
         }
-        TransitionMatrix::new(matrix)
+        TransitionMatrix::from_entries(states, entries)
     }
 }
