@@ -2,6 +2,7 @@
 //!
 //!     chains TASK INPUT      TASK: simulate, stationary, hitting, classes or fit
 //!                            INPUT: dense10, dense1000, …, sparse100000, …
+//!     chains write INPUT FILE.mtx
 
 #![expect(clippy::print_stdout, reason = "this is a command")]
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use markov_core::{Counts, Distribution, Streams, TransitionMatrix};
 use mcmc_benches::chain;
+use mcmc_formats::{MatrixFormat, Names, OutputFile, write_matrix};
 
 const STEPS: usize = 10_000_000;
 
@@ -44,6 +46,15 @@ fn main() {
             seconds(&chain, |chain| {
                 Counts::new(chain.states(), &sequence).unwrap().maximum_likelihood(&[]).unwrap()
             }) * 1e3
+        }
+        "write" => {
+            let (mut file, names) =
+                (OutputFile::create(args[3].as_ref()).unwrap(), Names::Numbered(chain.states()));
+            write_matrix(&mut file, MatrixFormat::MatrixMarket, &names, |from| {
+                chain.row(from).collect()
+            })
+            .unwrap();
+            return file.finish().unwrap();
         }
         other => panic!("there is no task {other}"),
     };

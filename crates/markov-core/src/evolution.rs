@@ -80,26 +80,6 @@ impl TransitionMatrix {
             .map(move |law| total_variation(law.probabilities(), stationary.probabilities())))
     }
 
-    /// The laws after 1, 2, 4, 8, … steps from every start, as rows. Each costs a matrix product.
-    ///
-    /// # Errors
-    /// Fails past [`MAX_DENSE_STATES`].
-    pub fn doublings(&self) -> Result<impl Iterator<Item = Array2<f64>> + use<'_>, ChainError> {
-        ChainError::check_limit("a dense power of the matrix", self.states(), MAX_DENSE_STATES)?;
-        let mut power: Option<Array2<f64>> = None;
-        Ok(std::iter::from_fn(move || {
-            Some(
-                power
-                    .insert(
-                        power
-                            .as_ref()
-                            .map_or_else(|| self.to_array(), |power| product(power, power)),
-                    )
-                    .clone(),
-            )
-        }))
-    }
-
     /// The fewest steps after which the chain is within total variation `distance` of its
     /// stationary law from every start. `None` if it is periodic or has several closed classes.
     ///
@@ -120,10 +100,13 @@ impl TransitionMatrix {
             return Ok(Some(0));
         }
         // Distance never grows with time, so square until mixed and then bisect.
-        let mut powers: Vec<Array2<f64>> =
-            self.doublings()?.take(64).take_while(|power| !mixed(power)).collect();
-        if powers.len() == 64 {
-            return Err(ChainError::Numerical("a mixing time above 9e18 steps"));
+        let (mut powers, mut power) = (Vec::new(), self.to_array());
+        while !mixed(&power) {
+            if powers.len() == 63 {
+                return Err(ChainError::Numerical("a mixing time above 9e18 steps"));
+            }
+            let square = product(&power, &power);
+            powers.push(std::mem::replace(&mut power, square));
         }
         let Some(mut unmixed) = powers.pop() else { return Ok(Some(1)) };
         let mut steps = 1 << powers.len();

@@ -1,15 +1,18 @@
 //! Tables that make the update function φ fast without changing its value.
 //!
-//! A step is one long dependency, from state to state, so the tables are built to need one load.
+//! A path is one long dependency, from state to state, so each table is small and takes one load
+//! a step. It knows the cuts to a few digits only; the rare step that those leave open is searched.
 
 use crate::distribution::{cuts, locate};
 use crate::rows::Rows;
 
-/// Marks a table entry that does not settle the step.
-const UNSETTLED: u32 = 1 << 31;
-/// Guide cells are added until they fill this much of the cache.
-const CACHED_CELLS: usize = 1 << 16;
+/// The most entries for which a guide stays in the cache.
+const GUIDED_ENTRIES: usize = 2048;
+/// The fewest cells of a guide. These fit in the first-level cache.
+const GUIDE_CELLS: usize = 4096;
 const SLOTS: usize = 8;
+const BUCKET_CUTS: usize = 30;
+const OPEN: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lookup {
@@ -22,25 +25,26 @@ pub(crate) struct Lookup {
 
 #[derive(Clone, Debug)]
 enum Table {
-    /// Cuts [0, 1) into 2^bits cells for each state. A cell inside one interval holds the next state,
-    /// and any other the place in the row of its first interval.
+    /// Small chains: [0, 1) in 2^bits cells for each state. A cell inside one interval holds the next state.
     Guide { bits: u32, cells: Vec<u32> },
-    /// For many short rows, where a guide would miss the cache twice.
-    Lines(Vec<Line>),
+    /// Short rows: each slot has a cut's first digits above the `bits` of its next state.
+    Short { bits: u32, rows: Vec<Slots> },
+    /// Long rows: [0, 1) in 2^bits buckets for each state. If `full`, an entry's place is its state.
+    Long { bits: u32, buckets: Vec<Bucket>, full: bool },
 }
 
-/// A row in one cache line: its cuts to 31 bits, and its next states.
 #[derive(Clone, Debug)]
-#[repr(align(64))]
-struct Line {
-    cuts: [i32; SLOTS],
-    next: [u32; SLOTS],
-}
+#[repr(align(32))]
+struct Slots([u32; SLOTS]);
 
-/// The first 31 binary digits; anything from 1 on gives the largest number.
-#[inline(always)]
-fn digits(u: f64) -> i32 {
-    (u * 2_147_483_648.0) as i32
+/// One cache line.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+struct Bucket {
+    /// Where in the bucket each of its cuts lies, to 15 digits.
+    cuts: [i16; BUCKET_CUTS],
+    /// The place in the row of the bucket's first interval, or `OPEN` if it has too many.
+    first: u32,
 }
 
 impl Lookup {
@@ -54,32 +58,39 @@ impl Lookup {
             let total = exit_rates.get(state).unwrap_or(&1.0);
             all_cuts.extend(cuts(&rows.values[rows.span(state)]).map(|cut| cut / total));
         }
-        let row = |state: usize| (&all_cuts[rows.span(state)], &rows.columns[rows.span(state)]);
-        let table = if entries <= SLOTS * states && 4 * entries > CACHED_CELLS {
-            Table::Lines((0..states).map(row).map(|(cuts, next)| Line::new(cuts, next)).collect())
-        } else {
-            let per_row = (2 * entries / states)
-                .max((CACHED_CELLS / states).min(32 * entries / states))
-                .next_power_of_two();
-            let mut cells = Vec::with_capacity(states * per_row);
-            for (cuts, next) in (0..states).map(row) {
-                let mut first = 0;
-                cells.extend((0..per_row).map(|cell| {
-                    let [low, high] = [cell, cell + 1].map(|edge| edge as f64 / per_row as f64);
-                    first += cuts[first..].iter().take_while(|&&cut| cut <= low).count();
-                    if cuts.get(first).is_some_and(|&cut| cut >= high) {
-                        next[first]
-                    } else {
-                        UNSETTLED | first as u32
-                    }
-                }));
+        let each_row =
+            (0..states).map(|state| (&all_cuts[rows.span(state)], &rows.columns[rows.span(state)]));
+        let bits_for = |count: usize| count.div_ceil(states).next_power_of_two().ilog2();
+        let table = if entries.max(states) <= GUIDED_ENTRIES {
+            let bits = bits_for((32 * entries).max(GUIDE_CELLS));
+            let settled = |next: &[u32], (first, inside): (usize, &[f64])| {
+                next.get(first).copied().filter(|_| inside.is_empty()).unwrap_or(OPEN)
+            };
+            Table::Guide {
+                bits,
+                cells: each_row
+                    .flat_map(|(cuts, next)| cells(cuts, bits).map(move |cell| settled(next, cell)))
+                    .collect(),
             }
-            Table::Guide { bits: per_row.ilog2(), cells }
+        } else if entries <= SLOTS * states && states < 1 << 24 {
+            let bits = states.ilog2() + 1;
+            Table::Short {
+                bits,
+                rows: each_row.map(|(cuts, next)| Slots::new(cuts, next, bits)).collect(),
+            }
+        } else {
+            let bits = bits_for(entries * 3 / (2 * BUCKET_CUTS));
+            let buckets = each_row.flat_map(|(cuts, _)| {
+                cells(cuts, bits)
+                    .map(move |(first, inside)| Bucket::new(first, inside, bits, cuts.is_empty()))
+            });
+            Table::Long { bits, buckets: buckets.collect(), full: entries / states == states }
         };
         Self { cuts: all_cuts, exit_rates, table }
     }
 
     /// φ by its definition.
+    #[inline(never)]
     pub(crate) fn search(&self, rows: &Rows, state: usize, u: f64) -> usize {
         let span = rows.span(state);
         if span.is_empty() {
@@ -92,48 +103,72 @@ impl Lookup {
     /// φ of the uniform number that the top 53 bits of `word` make.
     #[inline(always)]
     pub(crate) fn step(&self, rows: &Rows, state: usize, word: u64) -> usize {
-        let u = || (word >> 11) as f64 * (f64::EPSILON / 2.0);
+        let cell = |bits: u32| state << bits | (word >> 1 >> (63 - bits)) as usize;
         match &self.table {
             Table::Guide { bits, cells } => {
-                let cell = cells[state << bits | (word >> 1 >> (63 - bits)) as usize];
-                if cell < UNSETTLED {
-                    return cell as usize;
-                }
-                // A cell seldom holds more than two cuts.
-                let (at, end, u) = (
-                    rows.offsets[state] + (cell - UNSETTLED) as usize,
-                    rows.offsets[state + 1],
-                    u(),
-                );
-                if at + 2 < end && u < self.cuts[at + 2] {
-                    return rows.columns
-                        [at + usize::from(self.cuts[at] <= u) + usize::from(self.cuts[at + 1] <= u)]
-                        as usize;
+                let next = cells[cell(*bits)];
+                if next != OPEN {
+                    return next as usize;
                 }
             }
-            Table::Lines(lines) => {
-                let (line, digits) = (&lines[state], (word >> 33) as i32);
-                // A search without branches: three comparisons settle eight slots.
-                let slot = [4, 2, 1].into_iter().fold(0, |slot, half| {
-                    slot + half * usize::from(line.cuts[slot + half - 1] < digits)
-                });
-                if line.cuts[slot] != digits && line.next[slot] < UNSETTLED {
-                    return line.next[slot] as usize;
+            Table::Short { bits, rows } => {
+                // The slot that lies least above u has the next state, unless their digits tie.
+                let low = (1 << bits) - 1;
+                let [a, b, c, d, e, f, g, h] =
+                    rows[state].0.map(|slot| slot.wrapping_sub((word >> 32) as u32 & !low));
+                let least = a.min(b).min(c.min(d)).min(e.min(f).min(g.min(h)));
+                if least > low && least & low != low {
+                    return (least & low) as usize;
+                }
+            }
+            Table::Long { bits, buckets, full } => {
+                let (bucket, digits) = (&buckets[cell(*bits)], (word << bits >> 49) as i16);
+                let count = |(below, tied): (i16, bool), &cut: &i16| {
+                    (below + i16::from(cut < digits), tied | (cut == digits))
+                };
+                let (below, tied) = bucket.cuts.iter().fold((0, false), count);
+                if !tied && bucket.first != OPEN {
+                    let place = bucket.first as usize + below as usize;
+                    return if *full {
+                        place
+                    } else {
+                        rows.columns[rows.offsets[state] + place] as usize
+                    };
                 }
             }
         }
-        self.search(rows, state, u())
+        self.search(rows, state, (word >> 11) as f64 * (f64::EPSILON / 2.0))
     }
 }
 
-impl Line {
-    fn new(cuts: &[f64], next: &[u32]) -> Self {
+/// For each of 2^bits equal cells of [0, 1): the place of the interval it begins in, and the cuts inside it.
+fn cells(cuts: &[f64], bits: u32) -> impl Iterator<Item = (usize, &[f64])> {
+    let width = 1.0 / f64::from(1 << bits);
+    (0..1 << bits).scan(0, move |first, cell| {
+        *first += cuts[*first..].iter().take_while(|&&cut| cut <= f64::from(cell) * width).count();
+        let inside =
+            cuts[*first..].iter().take_while(|&&cut| cut < f64::from(cell + 1) * width).count();
+        Some((*first, &cuts[*first..*first + inside]))
+    })
+}
+
+impl Slots {
+    fn new(cuts: &[f64], next: &[u32], bits: u32) -> Self {
         let fits = |slot: usize| slot < cuts.len() && (slot + 1 < SLOTS || cuts.len() == SLOTS);
+        let digits = |cut: f64| (cut * 4_294_967_296.0) as u32 >> bits << bits;
+        Self(std::array::from_fn(
+            |slot| if fits(slot) { digits(cuts[slot]) | next[slot] } else { OPEN },
+        ))
+    }
+}
+
+impl Bucket {
+    fn new(first: usize, inside: &[f64], bits: u32, empty_row: bool) -> Self {
+        let digits = |cut: &f64| ((cut * f64::from(1 << bits) * 32_768.0) as u64 % 32_768) as i16;
+        let cuts = std::array::from_fn(|at| inside.get(at).map_or(i16::MAX, digits));
         Self {
-            cuts: std::array::from_fn(
-                |slot| if fits(slot) { digits(cuts[slot]) } else { i32::MAX },
-            ),
-            next: std::array::from_fn(|slot| if fits(slot) { next[slot] } else { UNSETTLED }),
+            cuts,
+            first: if empty_row || inside.len() > BUCKET_CUTS { OPEN } else { first as u32 },
         }
     }
 }
@@ -153,13 +188,20 @@ mod tests {
             for _ in 0..states {
                 // Powers of two put cuts on the edges of cells, and tiny weights put many in one.
                 let weight = |to| (to, [1.0, 2.0, 1e-12, rng.random()][rng.random_range(0..4)]);
-                let row: Vec<(usize, f64)> = (0..1 + rows.count() % longest).map(weight).collect();
+                let row: Vec<(usize, f64)> =
+                    (0..if states == 300 { 300 } else { 1 + rows.count() % longest })
+                        .map(weight)
+                        .collect();
                 let total: f64 = row.iter().map(|entry| entry.1).sum();
                 row.into_iter().for_each(|(to, weight)| rows.push(to, weight / total));
                 rows.end_row();
             }
             let lookup = Lookup::new(&rows, false);
-            assert_eq!(matches!(lookup.table, Table::Lines(_)), longest == 12);
+            let kind = [
+                matches!(lookup.table, Table::Guide { .. }),
+                matches!(lookup.table, Table::Short { .. }),
+            ];
+            assert_eq!(kind, [states <= 10, longest == 12]);
             for state in 0..states {
                 let on_cuts =
                     lookup.cuts[rows.span(state)].iter().map(|cut| (cut * 2.0_f64.powi(64)) as u64);

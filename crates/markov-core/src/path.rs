@@ -50,10 +50,15 @@ pub struct Path<'a, R> {
 impl<R: Rng> Path<'_, R> {
     /// Writes the next states, as [`Iterator::next`] would give them.
     pub fn fill(&mut self, states: &mut [u32]) {
-        let mut state = self.state;
-        for slot in states {
-            *slot = state as u32;
-            state = self.lookup.step(self.rows, state, self.rng.next_u64());
+        let (rows, lookup, mut state) = (self.rows, self.lookup, self.state);
+        // Drawing ahead leaves nothing in the second loop but the step itself.
+        let mut words = [0; 256];
+        for chunk in states.chunks_mut(words.len()) {
+            words[..chunk.len()].fill_with(|| self.rng.next_u64());
+            for (slot, &word) in chunk.iter_mut().zip(&words) {
+                *slot = state as u32;
+                state = lookup.step(rows, state, word);
+            }
         }
         self.state = state;
     }

@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use mcmc_kernels::run::Settings;
 use mcmc_sites::Scan;
 
+use crate::chain::ChainCommand;
 use crate::coloring::ColoringArgs;
 use crate::hardcore::HardcoreArgs;
 use crate::inspect::InspectArgs;
@@ -51,6 +52,10 @@ pub(crate) enum Command {
     /// Say what was read from a graph, or write it in another format
     #[command(after_help = "Example:\n  mcmc graph friends.csv --out friends.graphml")]
     Graph(InspectArgs),
+
+    /// Analyse, simulate or fit a finite chain
+    #[command(subcommand, after_help = "Example:\n  mcmc chain analyze weather.csv")]
+    Chain(ChainCommand),
 }
 
 #[derive(Subcommand)]
@@ -184,11 +189,15 @@ pub(crate) struct RunArgs {
 
 impl RunArgs {
     pub(crate) fn settings(&self, seed: Option<u64>) -> Settings {
-        // A fresh seed stays below 2^53, so that every reader of JSON keeps it exactly.
-        let seed = seed.unwrap_or_else(|| rand::random::<u64>() >> 16);
+        let seed = seed_or_fresh(seed);
         let Self { chains, warmup, sweeps, thin, ess, max_seconds: max_time, shard } = *self;
         Settings { seed, shard, chains, warmup, sweeps, thin, ess, max_time }
     }
+}
+
+/// A fresh seed stays below 2^53, so that every reader of JSON keeps it exactly.
+pub(crate) fn seed_or_fresh(seed: Option<u64>) -> u64 {
+    seed.unwrap_or_else(|| rand::random::<u64>() >> 16)
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

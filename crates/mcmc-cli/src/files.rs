@@ -1,10 +1,47 @@
-//! The files that a command writes.
+//! The files that a command reads and writes.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use mcmc_formats::OutputFile;
+use clap::{Args, ValueEnum};
+use mcmc_formats::{OutputFile, Separator};
+
+/// What settles a table whose layout is in doubt.
+#[derive(Args, Default)]
+pub(crate) struct TableArgs {
+    /// Whether a table has a header row [default: told from the file]
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub header: Option<bool>,
+
+    /// What separates a table's columns [default: told from the file]
+    #[arg(long, ignore_case = true)]
+    separator: Option<SeparatorArg>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SeparatorArg {
+    Blanks,
+    Tab,
+    #[value(alias = ",")]
+    Comma,
+    #[value(alias = ";")]
+    Semicolon,
+    #[value(alias = "|")]
+    Pipe,
+}
+
+impl TableArgs {
+    pub(crate) fn separator(&self) -> Option<Separator> {
+        self.separator.map(|separator| match separator {
+            SeparatorArg::Blanks => Separator::Blanks,
+            SeparatorArg::Tab => Separator::Tab,
+            SeparatorArg::Comma => Separator::Comma,
+            SeparatorArg::Semicolon => Separator::Semicolon,
+            SeparatorArg::Pipe => Separator::Pipe,
+        })
+    }
+}
 
 /// An output, with the name that the user gave it.
 pub(crate) struct Output {
@@ -14,20 +51,27 @@ pub(crate) struct Output {
 
 impl Output {
     /// Begins each file that was asked for, so that a bad path fails before the work.
-    /// None may be the `input`.
-    pub(crate) fn create_all<const N: usize>(
+    /// None may be among the `inputs`.
+    pub(crate) fn create_all<'a, const N: usize>(
         paths: [Option<&Path>; N],
-        input: Option<&Path>,
+        inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<[Option<Self>; N]> {
         let mut outputs: [Option<Self>; N] = [const { None }; N];
-        let input = input.and_then(|input| input.canonicalize().ok());
+        // Standard input may be a file too.
+        let resolved = |input: &Path| {
+            if input == Path::new("-") { Path::new("/dev/stdin") } else { input }
+                .canonicalize()
+                .ok()
+        };
+        let inputs: Vec<PathBuf> = inputs.into_iter().filter_map(resolved).collect();
         for (slot, path) in paths.into_iter().enumerate() {
             let Some(path) = path else { continue };
             ensure!(
                 path != Path::new("-"),
                 "standard output carries the result, so '-' cannot be an output file"
             );
-            let is_input = input.is_some() && path.is_file() && path.canonicalize().ok() == input;
+            let is_input =
+                path.is_file() && path.canonicalize().is_ok_and(|path| inputs.contains(&path));
             ensure!(!is_input, "{} is the input, so it cannot be an output", path.display());
             let file = OutputFile::create(path).with_context(|| cannot_write(path))?;
             let taken = outputs.iter().flatten().any(|other| other.file.target() == file.target());

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
-use mcmc_formats::{GraphFile, GraphFormat, GraphOptions, Names, Separator};
+use mcmc_formats::{GraphFile, GraphFormat, GraphOptions, Names};
 use mcmc_sites::{Graph, Sites};
 use serde_json::json;
 
+use crate::files::TableArgs;
 use crate::outcome::Outcome;
 use crate::text::{counted, grouped};
 
@@ -27,25 +28,8 @@ pub(crate) struct GraphArgs {
     #[arg(long, value_parser = format_parser(), ignore_case = true)]
     format: Option<GraphFormat>,
 
-    /// Whether an edge list has a header row [default: told from the file]
-    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
-    header: Option<bool>,
-
-    /// What separates the columns of an edge list [default: told from the file]
-    #[arg(long, ignore_case = true)]
-    separator: Option<SeparatorArg>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum SeparatorArg {
-    Blanks,
-    Tab,
-    #[value(alias = ",")]
-    Comma,
-    #[value(alias = ";")]
-    Semicolon,
-    #[value(alias = "|")]
-    Pipe,
+    #[command(flatten)]
+    table: TableArgs,
 }
 
 pub(crate) fn format_parser() -> impl TypedValueParser<Value = GraphFormat> {
@@ -73,6 +57,11 @@ pub(crate) struct Reading {
 }
 
 impl GraphArgs {
+    /// A graph that is named by an option, with everything else told from its file.
+    pub(crate) fn plain(graph: String, graph_seed: Option<u64>) -> Self {
+        Self { graph, graph_seed, format: None, table: TableArgs::default() }
+    }
+
     pub(crate) fn load(&self) -> Result<NamedGraph> {
         let source = &self.graph;
         let generated = self.is_generated();
@@ -101,22 +90,21 @@ impl GraphArgs {
         let sites = Sites::named(&source, self.graph_seed.unwrap_or(0))
             .with_context(|| format!("graph '{source}'"))?;
         ensure!(
-            self.format.is_none() && self.header.is_none() && self.separator.is_none(),
+            self.format.is_none()
+                && self.table.header.is_none()
+                && self.table.separator().is_none(),
             "--format, --header and --separator are for reading a file, which '{source}' is not"
         );
         Ok(NamedGraph { names: Names::Numbered(sites.vertices()), sites, reading: None, source })
     }
 
     fn read(&self) -> Result<NamedGraph> {
-        let separator = self.separator.map(|separator| match separator {
-            SeparatorArg::Blanks => Separator::Blanks,
-            SeparatorArg::Tab => Separator::Tab,
-            SeparatorArg::Comma => Separator::Comma,
-            SeparatorArg::Semicolon => Separator::Semicolon,
-            SeparatorArg::Pipe => Separator::Pipe,
-        });
-        let options =
-            GraphOptions { format: self.format, header: self.header, separator, weights: false };
+        let options = GraphOptions {
+            format: self.format,
+            header: self.table.header,
+            separator: self.table.separator(),
+            weights: false,
+        };
         let source = self.graph.clone();
         let GraphFile { format, names, edges, self_loops, repeated_edges, header, notes, .. } =
             GraphFile::read(Path::new(&source), options)?;
@@ -130,9 +118,7 @@ impl GraphArgs {
 impl NamedGraph {
     /// The file that was read, which no output may replace.
     pub(crate) fn input(&self) -> Option<&Path> {
-        // Standard input may be a file too.
-        let path = if self.source == "-" { "/dev/stdin" } else { &self.source };
-        self.reading.as_ref().map(|_| Path::new(path))
+        self.reading.as_ref().map(|_| Path::new(&self.source))
     }
 
     pub(crate) fn describe(&self, outcome: &mut Outcome) {
@@ -159,9 +145,6 @@ impl NamedGraph {
                 counted(loops, "loop", "loops")
             ));
         }
-        if !notes.is_empty() {
-            outcome.fields(json!({"graph_notes": notes}));
-            notes.iter().for_each(|note| outcome.line(format!("note    {note}")));
-        }
+        outcome.notes("graph_notes", notes);
     }
 }

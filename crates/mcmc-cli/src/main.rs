@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod chain;
 mod coloring;
 mod files;
 mod graph;
@@ -42,6 +43,7 @@ fn run(cli: &Cli) -> Result<Outcome> {
         }
         Command::Audit(AuditModel::Coloring { model }) => coloring::audit(model),
         Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
+        Command::Chain(command) => chain::run(command, cli),
         Command::Graph(args) => inspect::run(args),
     }
 }

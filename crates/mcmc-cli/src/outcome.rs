@@ -23,6 +23,19 @@ impl Outcome {
         }
     }
 
+    /// Adds one field without copying it, as `json!` would.
+    pub(crate) fn field(&mut self, key: &str, value: impl Into<Value>) {
+        self.json.insert(key.to_owned(), value.into());
+    }
+
+    /// Adds what a reader decided or passed over.
+    pub(crate) fn notes(&mut self, key: &str, notes: &[String]) {
+        if !notes.is_empty() {
+            self.field(key, notes);
+            notes.iter().for_each(|note| self.line(format!("note    {note}")));
+        }
+    }
+
     pub(crate) fn line(&mut self, line: impl AsRef<str>) {
         self.text.push_str(line.as_ref());
         self.text.push('\n');

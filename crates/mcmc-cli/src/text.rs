@@ -31,6 +31,11 @@ pub(crate) fn to_error(number: f64, error: f64) -> String {
     significant(number, if digits.is_finite() { digits.clamp(1.0, 15.0) as usize } else { 6 })
 }
 
+/// A user's name for a terminal, which control characters could steer.
+pub(crate) fn printable(name: &str) -> String {
+    if name.contains(char::is_control) { name.escape_debug().to_string() } else { name.to_owned() }
+}
+
 /// Aligns columns: the first to the left, the others to the right.
 pub(crate) fn table(rows: &[Vec<String>]) -> String {
     let width =

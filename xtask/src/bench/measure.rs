@@ -49,7 +49,17 @@ impl Bench {
                 })
             }
             Ours::Milliseconds(args) => median(args, |_, seconds| Some(1e3 * seconds)),
-            Ours::Megabytes(args) => peak_megabytes(args),
+            Ours::Library(args) => {
+                json(&mut chains(args))?["cost"].as_f64().context("the benchmark printed no cost")
+            }
+            Ours::PerStep { input, steps } => {
+                let args =
+                    format!("chain simulate {} --steps {steps} --threads 1", written(input)?);
+                median(&args, |_, seconds| Some(1e9 * seconds / *steps as f64))
+            }
+            Ours::Megabytes(args, input) => {
+                input.map(written).transpose().and_then(|_| peak_megabytes(args))
+            }
         }
     }
 
@@ -66,6 +76,19 @@ impl Bench {
         )?;
         Ok(Some(result["cost"].as_f64().context("the peer printed no cost")?))
     }
+}
+
+fn chains(args: &str) -> Command {
+    command(target().join("release/chains"), args)
+}
+
+/// Writes a chain of `benches/inputs.rs` under `target/`, and gives the file's name.
+fn written(input: &str) -> Result<String> {
+    let name = format!("bench-{input}.mtx");
+    if !target().join(&name).exists() {
+        crate::shell::run(chains(&format!("write {input}")).arg(target().join(&name)))?;
+    }
+    Ok(name)
 }
 
 /// The command runs in `target/`, where its input files are kept.

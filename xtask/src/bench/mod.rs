@@ -22,6 +22,7 @@ pub(crate) fn run(args: &[&str]) -> Result<()> {
     ensure!(!workloads.is_empty(), "no row has those words in its name");
 
     shell::run(&mut cargo("build --release --quiet"))?;
+    shell::run(&mut cargo("build --release --quiet --package mcmc-benches"))?;
     let bench = Bench { install: write || flags.contains(&"--peers") };
     let mut rows =
         vec![["Workload", "Ours", "Against", "Theirs", "Ratio", "Target"].map(String::from)];

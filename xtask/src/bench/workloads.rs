@@ -22,8 +22,16 @@ pub(super) enum Ours {
         graph: String,
         extension: &'static str,
     },
+    /// What `benches/chains.rs` prints for these arguments.
+    Library(String),
+    /// Nanoseconds for each step of a path of the named input, through the command.
+    PerStep {
+        input: &'static str,
+        steps: u64,
+    },
     Milliseconds(String),
-    Megabytes(String),
+    /// The peak memory of a command, after any input of that name has been written for it.
+    Megabytes(String, Option<&'static str>),
 }
 
 pub(super) enum Against {
@@ -40,7 +48,7 @@ pub(super) struct Peer {
 }
 
 pub(super) fn all() -> Vec<Workload> {
-    [hardcore(), coloring(), graph_files()].into_iter().flatten().collect()
+    [hardcore(), coloring(), graph_files(), finite_chains()].into_iter().flatten().collect()
 }
 
 fn chains_of(chains: usize) -> String {
@@ -120,7 +128,7 @@ fn hardcore() -> Vec<Workload> {
     rows.push(Workload {
         name: name("torus:32768x32768", 1.0, "1 chain, memory"),
         unit: "MB",
-        ours: Ours::Megabytes(sweeps(&model("torus:32768x32768", 1.0), 1, 20, 2)),
+        ours: Ours::Megabytes(sweeps(&model("torus:32768x32768", 1.0), 1, 20, 2), None),
         against: Against::Limit(200.0),
         target: Some(1.0),
     });
@@ -207,4 +215,54 @@ fn graph_files() -> Vec<Workload> {
             target,
         })
         .into()
+}
+
+fn finite_chains() -> Vec<Workload> {
+    let peer = |name: &'static str, task: &str, input: &str| {
+        let args = format!("chains.py {} {task} {input}", name.to_lowercase());
+        Against::Peer(Peer { name, environment: Environment::Pip("chains"), args })
+    };
+    let mut rows = Vec::new();
+    for (input, steps, target) in [
+        ("dense10", 200_000_000, 4.0),
+        ("dense1000", 50_000_000, 2.0),
+        ("sparse100000", 50_000_000, 2.0),
+    ] {
+        for (through, ours) in [
+            ("", Ours::Library(format!("simulate {input}"))),
+            (", command", Ours::PerStep { input, steps }),
+        ] {
+            let name = format!("chain {input}, a step{through}");
+            rows.push(Workload {
+                name,
+                unit: "ns",
+                ours,
+                against: peer("QuantEcon", "simulate", input),
+                target: Some(target),
+            });
+        }
+    }
+    for (task, words, input, rival, target) in [
+        ("stationary", "stationary law", "dense2000", "QuantEcon", Some(6.0)),
+        ("stationary", "stationary law, against LU", "dense2000", "SciPy", None),
+        ("stationary", "stationary law", "sparse100000", "SciPy", Some(2.0)),
+        ("hitting", "hitting times", "sparse100000", "SciPy", Some(2.0)),
+        ("classes", "classes and period", "sparse100000", "QuantEcon", Some(5.0)),
+        ("fit", "fit to 10^6 steps", "dense100", "deeptime", Some(2.0)),
+    ] {
+        let (name, ours) =
+            (format!("chain {input}, {words}"), Ours::Library(format!("{task} {input}")));
+        rows.push(Workload { name, unit: "ms", ours, against: peer(rival, task, input), target });
+    }
+    rows.push(Workload {
+        name: "chain sparse1000000, analyze, command, memory".into(),
+        unit: "MB",
+        ours: Ours::Megabytes(
+            "chain analyze bench-sparse1000000.mtx".into(),
+            Some("sparse1000000"),
+        ),
+        against: Against::Limit(1000.0),
+        target: Some(1.0),
+    });
+    rows
 }

@@ -20,7 +20,7 @@ const ALWAYS_DIRECT: usize = 2000;
 /// A chain whose moves all stay this close to the diagonal, round a circle, hardly fills in.
 const NARROW_BAND: usize = 64;
 /// The relative error at which an iteration stops.
-const TOLERANCE: f64 = 1e-11;
+const TOLERANCE: f64 = 1e-10;
 
 /// Some states of a chain, renumbered from 0, with only the moves that change the state.
 pub(crate) struct System {

@@ -1,5 +1,6 @@
 //! The command as its users run it.
 
+mod chain;
 mod coloring;
 mod graph;
 mod hardcore;
