@@ -11,6 +11,7 @@ use crate::chain::ChainCommand;
 use crate::coloring::ColoringArgs;
 use crate::hardcore::HardcoreArgs;
 use crate::inspect::InspectArgs;
+use crate::restore::RestoreArgs;
 
 const EXIT_STATUS: &str = "\
 Example:
@@ -56,6 +57,12 @@ pub(crate) enum Command {
     /// Analyse, simulate or fit a finite chain
     #[command(subcommand, after_help = "Example:\n  mcmc chain analyze weather.csv")]
     Chain(ChainCommand),
+
+    /// Remove the noise from a picture, and fill a masked region
+    #[command(
+        after_help = "Example:\n  mcmc restore scan.png --out clean.png --uncertainty doubt.png"
+    )]
+    Restore(RestoreArgs),
 }
 
 #[derive(Subcommand)]

@@ -11,6 +11,7 @@ mod inspect;
 mod outcome;
 mod progress;
 mod report;
+mod restore;
 mod sample;
 mod text;
 
@@ -45,5 +46,6 @@ fn run(cli: &Cli) -> Result<Outcome> {
         Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
         Command::Chain(command) => chain::run(command, cli),
         Command::Graph(args) => inspect::run(args),
+        Command::Restore(args) => restore::run(args, cli.seed),
     }
 }

@@ -19,6 +19,8 @@
 mod chain;
 mod encoded;
 mod graph;
+#[cfg(feature = "images")]
+mod images;
 mod names;
 mod npy;
 mod output;
@@ -32,6 +34,8 @@ pub use chain::{
     SequenceOptions, WeightFile, write_matrix,
 };
 pub use graph::{GraphFile, GraphFormat, GraphOptions, WriteError, write_graph};
+#[cfg(feature = "images")]
+pub use images::{GreyFormat, ImageFile, MAX_IMAGE_PIXELS};
 pub use names::Names;
 pub use ndarray;
 pub use output::OutputFile;

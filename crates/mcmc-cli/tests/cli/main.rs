@@ -5,6 +5,7 @@ mod coloring;
 mod graph;
 mod hardcore;
 mod outputs;
+mod restore;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

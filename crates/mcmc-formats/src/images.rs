@@ -1,0 +1,142 @@
+//! Pictures as shades of grey: PNG, PNM and JPEG.
+
+use std::io::{self, Cursor, Write};
+use std::path::Path;
+
+use image::codecs::png::PngEncoder;
+use image::{
+    DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageFormat, ImageReader,
+};
+
+use crate::ReadError;
+use crate::read::{Fault, Input, Parsed, refuse};
+
+/// The most pixels that a picture may have, which is 4096 x 4096.
+pub const MAX_IMAGE_PIXELS: u64 = 1 << 24;
+
+/// A picture that was read, as 8-bit grey.
+#[derive(Clone, Debug)]
+pub struct ImageFile {
+    /// The length of a row.
+    pub width: usize,
+    /// The number of rows.
+    pub height: usize,
+    /// Row by row, with 0 for black.
+    pub pixels: Vec<u8>,
+    /// What was lost on the way to grey.
+    pub notes: Vec<String>,
+}
+
+impl ImageFile {
+    /// Reads a file, or standard input for `-`. The format is told from the content.
+    ///
+    /// # Errors
+    /// Fails if it cannot be read or decoded; and past [`MAX_IMAGE_PIXELS`], before decoding.
+    pub fn open(path: &Path) -> Result<Self, ReadError> {
+        Input::open(path)?.parse_bytes(|bytes| decode(bytes).map(|image| Self::grey(&image)))
+    }
+
+    fn grey(image: &DynamicImage) -> Self {
+        let (mut colored, mut transparent) = (false, false);
+        let shade = |pixel: &image::Rgba<u8>| {
+            let [red, green, blue, alpha] = pixel.0.map(u32::from);
+            colored |= alpha > 0 && (red != green || green != blue);
+            transparent |= alpha < 255;
+            let luma = (299 * red + 587 * green + 114 * blue + 500) / 1000;
+            ((luma * alpha + 255 * (255 - alpha) + 127) / 255) as u8
+        };
+        let pixels = image.to_rgba8().pixels().map(shade).collect();
+        let deep = image.color().bytes_per_pixel() > image.color().channel_count();
+        let notes = [
+            (colored, "colour was converted to grey"),
+            (transparent, "transparency was laid on white"),
+            (deep, "16-bit shades were rounded to 8 bits"),
+        ];
+        let notes = notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect();
+        Self { width: image.width() as usize, height: image.height() as usize, pixels, notes }
+    }
+}
+
+fn decode(bytes: &[u8]) -> Parsed<DynamicImage> {
+    let Ok(format @ (ImageFormat::Png | ImageFormat::Pnm | ImageFormat::Jpeg)) =
+        image::guess_format(bytes)
+    else {
+        refuse!(None, "this is not a PNG, PNM or JPEG picture");
+    };
+    // The bytes are in memory, so even a failure to read is a fault in the content.
+    let broken = |error| Fault::new(None, format!("the picture cannot be decoded: {error}"));
+    let mut decoder =
+        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+    let (width, height) = decoder.dimensions();
+    if !(1..=MAX_IMAGE_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
+        refuse!(
+            None,
+            "the picture is {width} x {height}, but it must have from 1 to {MAX_IMAGE_PIXELS} pixels"
+        );
+    }
+    let orientation = decoder.orientation().map_err(broken)?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(broken)?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// A format in which a grey picture can be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GreyFormat {
+    /// 8-bit grey PNG.
+    Png,
+    /// Binary PBM, in which shades below 128 become black and the rest white.
+    Pbm,
+    /// Binary PGM.
+    Pgm,
+    /// Binary PPM.
+    Ppm,
+}
+
+impl GreyFormat {
+    /// The format for a file's extension. `.pnm` is PGM.
+    #[must_use]
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "png" => Some(Self::Png),
+            "pbm" => Some(Self::Pbm),
+            "pgm" | "pnm" => Some(Self::Pgm),
+            "ppm" => Some(Self::Ppm),
+            _ => None,
+        }
+    }
+
+    /// Writes `pixels` in rows of `width`.
+    ///
+    /// # Errors
+    /// Fails if `out` does, or the pixels make no rectangle.
+    pub fn write(self, mut out: impl Write, width: usize, pixels: &[u8]) -> io::Result<()> {
+        if pixels.is_empty()
+            || !pixels.len().is_multiple_of(width)
+            || u32::try_from(pixels.len()).is_err()
+        {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        let height = pixels.len() / width;
+        match self {
+            Self::Png => PngEncoder::new(out)
+                .write_image(pixels, width as u32, height as u32, ExtendedColorType::L8)
+                .map_err(io::Error::other),
+            Self::Pbm => {
+                write!(out, "P4\n{width} {height}\n")?;
+                let bit = |(at, &shade): (usize, &u8)| u8::from(shade < 128) << (7 - at);
+                let mut eights = pixels.chunks(width).flat_map(|row| row.chunks(8));
+                eights
+                    .try_for_each(|eight| out.write_all(&[eight.iter().enumerate().map(bit).sum()]))
+            }
+            Self::Pgm => {
+                write!(out, "P5\n{width} {height}\n255\n")?;
+                out.write_all(pixels)
+            }
+            Self::Ppm => {
+                write!(out, "P6\n{width} {height}\n255\n")?;
+                pixels.iter().try_for_each(|&shade| out.write_all(&[shade; 3]))
+            }
+        }
+    }
+}

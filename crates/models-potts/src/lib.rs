@@ -1,0 +1,3 @@
+//! The Ising and Potts models.
+
+pub mod restore;
