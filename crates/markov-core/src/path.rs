@@ -6,6 +6,12 @@ use crate::lookup::Lookup;
 use crate::rows::Rows;
 use crate::{Chain, ChainError, Distribution, RateMatrix, Time, TransitionMatrix};
 
+/// The parts of a block of steps, and their length. It is odd so that they use different cache sets.
+const SEGMENTS: usize = 8;
+const SEGMENT: usize = 1001;
+/// The blocks that go without guessing after one in which it did not pay.
+const PAUSE: u32 = 64;
+
 impl<T: Time> Chain<T> {
     fn lookup(&self) -> &Lookup {
         self.lookup.get_or_init(|| Lookup::new(&self.rows, T::CONTINUOUS))
@@ -13,7 +19,13 @@ impl<T: Time> Chain<T> {
 
     fn walk<R: Rng>(&self, start: &Distribution, mut rng: R) -> Result<Path<'_, R>, ChainError> {
         self.check_size(start)?;
-        Ok(Path { rows: &self.rows, lookup: self.lookup(), state: start.sample(&mut rng), rng })
+        Ok(Path {
+            rows: &self.rows,
+            lookup: self.lookup(),
+            state: start.sample(&mut rng),
+            rng,
+            pause: 0,
+        })
     }
 }
 
@@ -45,22 +57,64 @@ pub struct Path<'a, R> {
     /// The state that comes next.
     state: usize,
     rng: R,
+    pause: u32,
 }
 
 impl<R: Rng> Path<'_, R> {
-    /// Writes the next states, as [`Iterator::next`] would give them.
+    /// Writes the next states, as [`Iterator::next`] would give them, but faster on a slice of many thousands.
     pub fn fill(&mut self, states: &mut [u32]) {
-        let (rows, lookup, mut state) = (self.rows, self.lookup, self.state);
-        // Drawing ahead leaves nothing in the second loop but the step itself.
-        let mut words = [0; 256];
-        for chunk in states.chunks_mut(words.len()) {
-            words[..chunk.len()].fill_with(|| self.rng.next_u64());
-            for (slot, &word) in chunk.iter_mut().zip(&words) {
-                *slot = state as u32;
-                state = lookup.step(rows, state, word);
+        let (blocks, rest) = states.as_chunks_mut::<{ SEGMENTS * SEGMENT }>();
+        if !blocks.is_empty() {
+            let mut words = vec![0; SEGMENTS * SEGMENT];
+            for block in blocks {
+                self.rng.fill(words.as_mut_slice());
+                if self.pause == 0 {
+                    self.guess_ahead(&words, block);
+                } else {
+                    self.pause -= 1;
+                    self.follow(&words, block, false);
+                }
             }
         }
+        rest.fill_with(|| self.advance() as u32);
+    }
+
+    /// A step waits for the one before, which leaves the processor idle. But two paths that use the
+    /// same uniforms stay together once they meet, and in most chains they soon do. So the segments
+    /// of a block are run side by side from a guess, and then each is mended until it meets the truth.
+    fn guess_ahead(&mut self, words: &[u64], block: &mut [u32]) {
+        let (rows, lookup, mut ends) = (self.rows, self.lookup, [self.state; SEGMENTS]);
+        for step in 0..SEGMENT {
+            for (segment, state) in ends.iter_mut().enumerate() {
+                block[segment * SEGMENT + step] = *state as u32;
+                *state = lookup.step(rows, *state, words[segment * SEGMENT + step]);
+            }
+        }
+        let mut mended = 0;
+        for ((words, segment), end) in
+            words.chunks(SEGMENT).zip(block.chunks_mut(SEGMENT)).zip(ends)
+        {
+            let steps = self.follow(words, segment, true);
+            self.state = if steps < SEGMENT { end } else { self.state };
+            mended += steps;
+        }
+        if 2 * mended > block.len() {
+            self.pause = PAUSE;
+        }
+    }
+
+    /// Writes a state for each word or, `until_met`, up to one that is there already. Returns how many.
+    fn follow(&mut self, words: &[u64], states: &mut [u32], until_met: bool) -> usize {
+        let (rows, lookup, mut state, mut steps) = (self.rows, self.lookup, self.state, 0);
+        for (slot, &word) in states.iter_mut().zip(words) {
+            if until_met && *slot == state as u32 {
+                break;
+            }
+            *slot = state as u32;
+            (state, steps) = (lookup.step(rows, state, word), steps + 1);
+        }
         self.state = state;
+        steps
     }
 
     /// Fills the same number of states of several paths. Their steps overlap in the processor, so

@@ -165,3 +165,19 @@ fn a_large_chain_gets_its_gap_without_a_dense_matrix() {
     assert!((bits.spectral_gap().unwrap() - 0.01).abs() < 1e-10);
     assert!(matches!(bits.mixing_time(0.25), Err(ChainError::TooLarge { .. })));
 }
+
+#[test]
+fn a_long_fill_is_the_plain_path_whether_or_not_its_guesses_meet_it() {
+    // Paths that share their uniforms meet at once, slowly, and never.
+    for stay in [0.0, 0.997, 1.0] {
+        let moves = (0..7).flat_map(|i| {
+            [(i, (i + 1) % 7, stay), (i, 0, (1.0 - stay) / 2.0), (i, 3, (1.0 - stay) / 2.0)]
+        });
+        let chain = TransitionMatrix::from_entries(7, moves).unwrap();
+        let (mut path, mut filled) =
+            (chain.path(&first(7), Streams::new(1).chain(0)).unwrap(), vec![0; 700_000]);
+        let plain = path.clone();
+        filled.chunks_mut(30_011).for_each(|chunk| path.fill(chunk));
+        assert!(plain.zip(filled).all(|(plain, filled)| plain == filled as usize));
+    }
+}

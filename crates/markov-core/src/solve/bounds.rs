@@ -18,14 +18,12 @@ pub(super) fn sums(system: &System, gains: &[Wide], patience: Patience) -> Optio
         let (mut least, mut most) = (f64::INFINITY, 0.0);
         // Backwards, to match a law that is passed on forwards.
         for state in (0..gains.len()).rev() {
-            let mut term = if sweep == 1 {
+            let first = if sweep == 1 {
                 [(gains[state] / unit).to_f64(), system.leaks[state]]
             } else {
                 [0.0; 2]
             };
-            for (to, share) in system.moves.row(state) {
-                term = [term[0] + share * terms[to][0], term[1] + share * terms[to][1]];
-            }
+            let term = gathered(system, state, first, &terms);
             let term =
                 [0, 1].map(|kind| eager * term[kind] + patience.laziness * terms[state][kind]);
             (terms[state], totals[state]) =
@@ -59,4 +57,26 @@ pub(super) fn sums(system: &System, gains: &[Wide], patience: Patience) -> Optio
         }
     }
     None
+}
+
+/// `first` plus the mean of the terms one move on. Two sums halve the wait for each addition.
+#[inline(always)]
+fn gathered(system: &System, state: usize, first: [f64; 2], terms: &[[f64; 2]]) -> [f64; 2] {
+    let span = system.moves.span(state);
+    let ((columns, last_columns), (shares, last_shares)) = (
+        system.moves.columns[span.clone()].as_chunks::<4>(),
+        system.moves.values[span].as_chunks::<4>(),
+    );
+    let add = |sum: [f64; 2], to: u32, share: f64| {
+        [0, 1].map(|kind| sum[kind] + share * terms[to as usize][kind])
+    };
+    let (mut even, mut odd) = (first, [0.0; 2]);
+    for (to, share) in columns.iter().zip(shares) {
+        even = add(add(even, to[0], share[0]), to[2], share[2]);
+        odd = add(add(odd, to[1], share[1]), to[3], share[3]);
+    }
+    last_columns
+        .iter()
+        .zip(last_shares)
+        .fold([even[0] + odd[0], even[1] + odd[1]], |sum, (&to, &share)| add(sum, to, share))
 }

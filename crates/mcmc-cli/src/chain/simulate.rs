@@ -20,7 +20,7 @@ use crate::progress::Bar;
 use crate::text::{counted, printable};
 
 /// The states that are simulated before they are counted and written.
-const CHUNK: u64 = 1 << 13;
+const CHUNK: u64 = 1 << 16;
 /// The paths that one thread steps together.
 const TOGETHER: u64 = 8;
 
