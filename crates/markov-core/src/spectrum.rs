@@ -22,39 +22,51 @@ impl TransitionMatrix {
     /// to stand apart from the rest.
     ///
     /// # Errors
-    /// Fails if the eigensolver does not converge, or the gap is below 1e-12.
+    /// Fails if the eigensolver does not converge, the gap is below 1e-12, or rounding could
+    /// change its sixth digit, as it can in a chain that is far from reversible.
     pub fn spectral_gap(&self) -> Result<f64, ChainError> {
         if !self.has_limit() {
             return Ok(0.0);
         }
-        // Detailed balance makes P similar to a symmetric matrix, whose eigenvalues are well conditioned.
-        let symmetric = self.is_reversible().then(|| {
-            let values = self
-                .rows
-                .entries()
-                .map(|(from, to, p)| p.sqrt() * self.rows.get(to, from).sqrt())
-                .collect();
-            Rows { values, ..self.rows.clone() }
-        });
-        let rows = symmetric.as_ref().unwrap_or(&self.rows);
-        let moduli = if self.states() <= MAX_DENSE_STATES {
-            all_moduli(rows, symmetric.is_some())
-        } else {
-            leading_moduli(rows)
+        // Scaling by the root of the stationary law makes a reversible chain symmetric, and takes
+        // the drift out of any other, which would make its eigenvalues very sensitive.
+        let symmetric = self.is_reversible();
+        let reversed = if symmetric { None } else { self.reversed().ok() };
+        let back = reversed.as_ref().or(symmetric.then_some(self));
+        let scaled = |(from, to, p): (usize, usize, f64)| {
+            back.map_or(p, |back| p.sqrt() * back.rows.get(to, from).sqrt())
         };
-        let mut moduli = moduli.ok_or(ChainError::Numerical("the spectral gap"))?;
-        moduli.sort_by(|a, b| b.total_cmp(a));
-        let gap = 1.0 - moduli.get(1).unwrap_or(&0.0);
-        if gap > LEAST_GAP {
-            Ok(gap)
-        } else {
-            Err(ChainError::Numerical("a spectral gap below 1e-12"))
+        let rows = Rows { values: self.rows.entries().map(scaled).collect(), ..self.rows.clone() };
+        let gap = |attempt| {
+            let small = self.states() <= MAX_DENSE_STATES;
+            let mut moduli = if small {
+                all_moduli(&rows, symmetric, attempt)
+            } else {
+                leading_moduli(&rows, attempt)
+            }?;
+            moduli.sort_by(|a, b| b.total_cmp(a));
+            Some(1.0 - moduli.get(1).unwrap_or(&0.0))
+        };
+        // Rounding can still move an eigenvalue far. A second attempt, disturbed more, shows if it has.
+        let stable = |first: &f64| {
+            symmetric
+                || gap(1).is_some_and(|second| (first - second).abs() <= 1e-6 * first.abs() + 1e-13)
+        };
+        match gap(0).filter(stable) {
+            Some(gap) if gap > LEAST_GAP => Ok(gap),
+            Some(_) => Err(ChainError::Numerical("a spectral gap below 1e-12")),
+            None => Err(ChainError::Numerical("the spectral gap")),
         }
     }
 }
 
-fn all_moduli(rows: &Rows, symmetric: bool) -> Option<Vec<f64>> {
-    let dense = rows.to_dense();
+fn all_moduli(rows: &Rows, symmetric: bool, attempt: usize) -> Option<Vec<f64>> {
+    let mut dense = rows.to_dense();
+    if !symmetric {
+        // Even the first attempt has noise at the level of rounding: on exact zeros the solver can stall.
+        let (mut rng, noise) = (Streams::new(0).chain(attempt), [2e-16, 2e-14][attempt]);
+        dense.mapv_inplace(|entry| entry + noise * (rng.random::<f64>() - 0.5));
+    }
     let matrix = MatRef::from_row_major_slice(dense.as_slice()?, rows.count(), rows.count());
     Some(if symmetric {
         matrix.self_adjoint_eigenvalues(Side::Lower).ok()?.iter().map(|value| value.abs()).collect()
@@ -63,7 +75,7 @@ fn all_moduli(rows: &Rows, symmetric: bool) -> Option<Vec<f64>> {
     })
 }
 
-fn leading_moduli(rows: &Rows) -> Option<Vec<f64>> {
+fn leading_moduli(rows: &Rows, attempt: usize) -> Option<Vec<f64>> {
     let (size, operator) = (rows.count(), Operator(rows));
     let restarts =
         (2e9 / (size as f64 * 900.0 + rows.values.len() as f64 * 20.0)).clamp(5.0, 500.0) as usize;
@@ -73,7 +85,7 @@ fn leading_moduli(rows: &Rows) -> Option<Vec<f64>> {
         max_restarts: restarts,
         ..Default::default()
     };
-    let mut rng = Streams::new(0).chain(0);
+    let mut rng = Streams::new(0).chain(attempt);
     let start = Col::from_fn(size, |_| rng.random::<f64>());
     let (mut vectors, mut values) = (Mat::<c64>::zeros(size, SOUGHT), [c64::new(0.0, 0.0); SOUGHT]);
     let mut memory = MemBuffer::new(partial_eigen_scratch(&operator, SOUGHT, Par::Seq, params));

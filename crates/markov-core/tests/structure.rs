@@ -117,3 +117,17 @@ fn the_gap_takes_the_modulus_of_complex_eigenvalues() {
     let turn = chain(array![[0.5, 0.5, 0.0], [0.0, 0.5, 0.5], [0.5, 0.0, 0.5]]);
     assert!((turn.spectral_gap().unwrap() - 0.5).abs() < 1e-14);
 }
+
+#[cfg(feature = "spectrum")]
+#[test]
+fn a_gap_that_rounding_decides_is_withheld() {
+    // A winning streak forgets its start in finitely many steps, so its gap is 1.
+    for states in [2, 20, 150, 400] {
+        let moves = (0..states).flat_map(|i| [(i, (i + 1).min(states - 1), 0.7), (i, 0, 0.3)]);
+        let gap = TransitionMatrix::from_entries(states, moves).unwrap().spectral_gap();
+        assert!(
+            gap.as_ref().map_or(states > 2, |gap| (gap - 1.0).abs() < 1e-6),
+            "{states}: {gap:?}"
+        );
+    }
+}

@@ -150,12 +150,18 @@ where
                 Ok(())
             })?;
             for (to, &p) in row.iter().enumerate().filter(|&(_, &p)| p != 0.0) {
-                next.row_mut(to).scaled_add(p, &reached.row(from));
+                next.row_mut(to)
+                    .zip_mut_with(&reached.row(from), |sum, &before| *sum += possible(p, before));
             }
         }
         std::mem::swap(&mut reached, &mut next);
     }
     Ok(reached.reversed_axes())
+}
+
+/// A product of probabilities. One that is possible stays so, since underflow would split classes.
+fn possible(a: f64, b: f64) -> f64 {
+    if b == 0.0 { 0.0 } else { (a * b).max(f64::from_bits(1)) }
 }
 
 /// The audit's stand-in for a generator. It replays a step once for each sequence of outcomes.
@@ -228,7 +234,9 @@ impl Choices for Branches {
         let possible = || weights.iter().enumerate().filter(|&(_, &weight)| weight > 0.0);
         let outcome = self.choose(possible().count().max(1));
         let (index, weight) = possible().nth(outcome).unwrap_or((0, &f64::NAN));
-        self.probability *= weight / weights.iter().sum::<f64>();
+        let share = weight / weights.iter().sum::<f64>();
+        self.probability =
+            if share.is_nan() { share } else { self::possible(share, self.probability) };
         index
     }
 }

@@ -90,16 +90,17 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
 
     fn check_metropolis(&self, scan: Scan) -> Result<(), HardCoreError> {
         let graph = self.sites().graph()?;
-        let certain = |site| self.is_free(site) && self.lambda(site) == 1.0;
+        // Close to 1 the chain is irreducible in name only.
+        let certain = |site| self.is_free(site) && (self.lambda(site) - 1.0).abs() < 0.005;
         let alone = |site| !graph.neighbors(site).iter().any(|&other| self.is_free(other as usize));
         let mut sites = 0..graph.vertices();
         match scan {
             Scan::Systematic if sites.any(certain) => Err(HardCoreError::Reducible(
-                "at λ = 1 Metropolis accepts every allowed flip, so a sweep in fixed order is deterministic",
+                "at or very near λ = 1 Metropolis accepts every allowed flip, so a sweep in fixed order is deterministic",
             )),
             Scan::Random if sites.all(|site| certain(site) && alone(site)) => {
                 Err(HardCoreError::Reducible(
-                    "at λ = 1 and with no edges every Metropolis step flips a vertex, so the chain has period 2",
+                    "at or very near λ = 1 and with no edges every Metropolis step flips a vertex, so the chain has period 2",
                 ))
             }
             _ => Ok(()),

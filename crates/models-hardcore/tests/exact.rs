@@ -107,9 +107,9 @@ fn the_automatic_scan_is_always_ergodic() {
         "bipartite:3x4",
         "bipartite:3x0",
     ];
-    let models = names
-        .iter()
-        .flat_map(|name| [1e-30, 0.5, 0.875, 1.0, 2.5, 1e30].map(|lambda| model(name, lambda)));
+    let models = names.iter().flat_map(|name| {
+        [1e-300, 1e-30, 0.5, 0.875, 1.0, 2.5, 1e30].map(|lambda| model(name, lambda))
+    });
     for model in models.chain([uneven(), model("torus:4x4", 1.0)]) {
         for update in [Update::Auto, Update::Gibbs, Update::Metropolis] {
             assert!(

@@ -321,3 +321,31 @@ fn seeded_output_is_pinned() {
     ];
     assert_eq!(sums, [1_866_297, 3_314_027, 37_980, 28_765]);
 }
+
+#[test]
+fn a_rare_sticky_state_widens_the_error_bar() {
+    // The first vertex blocks all others, and holds on for about 1000 sweeps. Z = 1 + 6λ + 2λ².
+    let edges = [
+        (0, 1),
+        (0, 2),
+        (0, 3),
+        (0, 4),
+        (0, 5),
+        (1, 3),
+        (1, 4),
+        (2, 3),
+        (2, 4),
+        (2, 5),
+        (3, 4),
+        (3, 5),
+        (4, 5),
+    ];
+    let model = HardCore::on(
+        Graph::from_edges(6, edges.into_iter()).unwrap().into(),
+        Fugacity::new(1000.0).unwrap(),
+    );
+    assert_density(
+        &run(&model, Update::Auto, Scan::Auto, &Settings::seeded(562)),
+        4_006_000.0 / 2_006_001.0 / 6.0,
+    );
+}

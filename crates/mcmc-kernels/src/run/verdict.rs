@@ -9,7 +9,8 @@ use super::{Doubt, Estimate, Report, Sampler, Settings};
 
 /// From this many chains in each group, R-hat is nested.
 const NESTED_GROUP: usize = 8;
-/// A start counts as at most this many standard deviations away, however extreme it is.
+/// However extreme a start is, it counts as no further than this many standard deviations, or than
+/// the furthest draw if that is more.
 const MAX_DISTANCE: f64 = 4.0;
 /// How many standard errors one more stay near a start may be worth.
 const MAX_PULL: f64 = 2.0;
@@ -85,6 +86,8 @@ impl<'a> Judge<'a> {
         let kept = trace.kept(quantity);
         let kept_stride = trace.batch_draws() * self.settings.thin;
         let sweeps = trace.draws() as f64 * self.settings.thin as f64 * trace.chains() as f64;
+        let reach =
+            kept.fold(MAX_DISTANCE * summary.sd, |reach, x| reach.max((x - summary.mean).abs()));
         let own = kept
             .rows()
             .into_iter()
@@ -97,7 +100,8 @@ impl<'a> Judge<'a> {
                 .into_iter()
                 .zip(warmup.strides.iter().copied());
             let later = later.into_iter().flatten().map(|x| (x, kept_stride));
-            let pull = pull(early.chain(later), summary).ok_or_else(|| Doubt::Apart(name()))?;
+            let pull =
+                pull(early.chain(later), summary, reach).ok_or_else(|| Doubt::Apart(name()))?;
             if summary.mcse.is_ok_and(|mcse| pull.abs() / sweeps > MAX_PULL * mcse) {
                 return Err(Doubt::SlowStart(name()));
             }
@@ -108,8 +112,11 @@ impl<'a> Judge<'a> {
 
 /// The summed distance from the mean of a chain's (draw, sweeps) before it first comes between
 /// the 5% and 95% quantiles. `None` if it never does.
-fn pull<'a>(path: impl Iterator<Item = (&'a f64, u64)>, summary: &Summary) -> Option<f64> {
-    let reach = MAX_DISTANCE * summary.sd;
+fn pull<'a>(
+    path: impl Iterator<Item = (&'a f64, u64)>,
+    summary: &Summary,
+    reach: f64,
+) -> Option<f64> {
     let mut pull = 0.0;
     for (x, sweeps) in path {
         if (summary.q5..=summary.q95).contains(x) {

@@ -108,6 +108,7 @@ impl Cells {
     ) {
         let cells = &self.cells[batch.entries.clone()];
         match self.width {
+            _ if cells.is_empty() => {}
             8 => gather::<u8>(cells, batch, planes, state, near),
             16 => gather::<u16>(cells, batch, planes, state, near),
             32 => gather::<u32>(cells, batch, planes, state, near),

@@ -168,6 +168,7 @@ fn every_shape_of_lattice_matches_its_twin() {
 fn every_number_of_chains_matches_its_twin() {
     for name in [
         "path:1",
+        "regular:64,0",
         "petersen",
         "complete:40",
         "bipartite:1x700",
