@@ -126,6 +126,44 @@ fn only_rounding_is_forgiven() -> Result<(), ReadError> {
 }
 
 #[test]
+fn float32_is_forgiven_as_text() -> Result<(), ReadError> {
+    let third = f64::from(1.0_f32 / 3.0);
+    for cell in [format!("{third:.18e}"), format!("{third}"), "0.33333334".into()] {
+        let file = matrix_file(format!("{cell},{cell},{cell}\n").repeat(3).as_bytes(), "")?;
+        assert!(file.notes[0].contains("rescaled"), "{cell}");
+    }
+    let double = "0.333333343333,0.333333343333,0.333333343333\n".repeat(3);
+    check(matrix, &[(&double, "", "!more than rounding explains")]);
+    Ok(())
+}
+
+#[test]
+fn a_series_has_the_title_0() -> Result<(), ReadError> {
+    let file = SequenceFile::from_bytes("s", b"0\na\nb\na\na\n", &SequenceOptions::default())?;
+    assert_eq!((listed(&file.names), file.sequences), ("a/b".into(), vec![vec![0, 1, 0, 0]]));
+    assert!(file.notes[0].contains("\"0\" is taken as a header"));
+    check(
+        sequences,
+        &[
+            ("0\na\nb\n", "header=no", "0/a/b [[0, 1, 2]]"),
+            ("0\na\n0\n", "", "0/a [[0, 1, 0]]"),
+            ("0\n1\n0\n1\n", "header=yes", "0/1 [[1, 0, 1]]"),
+            ("0,1\n0,1\n0,2\n", "header=yes column=1", "1/2 [[0, 1]]"),
+        ],
+    );
+    check(
+        weights,
+        &[
+            (",0\na,1.0\nb,2.0\n", "", "a/b [1.0, 2.0]"),
+            (",0\n0,1.0\n1,2.0\n", "", "0/1 [1.0, 2.0]"),
+            ("\"\",\"x\"\n\"a\",1\n", "", "a [1.0]"),
+            (",3\na,1\nb,2\n", "", "!expected a weight"),
+        ],
+    );
+    Ok(())
+}
+
+#[test]
 fn a_bad_entry_is_placed() {
     for cell in ["NaN", "1e999", "1e-400", "-0.2", "x", ""] {
         check(matrix, &[(&format!("0.5,0,0.5\n1,{cell},0\n0,0,1\n"), "", "!line 2: in column 2")]);

@@ -94,11 +94,51 @@ fn headers_and_titles_are_not_edges() {
 }
 
 #[test]
+fn a_row_like_the_header_is_an_edge_if_it_can_be() {
+    let path = "0/1/2/3: 0-1 1-2 2-3";
+    check(
+        GraphOptions { header: Some(true), ..PLAIN },
+        &[
+            ("csv", ",0,1\n0,0,1\n1,1,2\n2,2,3\n", path),
+            ("csv", "0,1\n0,1\n1,2\n2,3", path),
+            ("csv", "u,v\nu,v\nv,w", "u/v/w: u-v v-w"),
+            ("csv", "u,v\na,b\nu,v\nb,c", "a/b/c: a-b b-c"),
+        ],
+    );
+}
+
+#[test]
+fn data_frames_are_read_with_their_default_titles() {
+    let (numbers, words) = ("0/1/2/3: 0-1 1-2 2-3", "a/b/c: a-b b-c");
+    check(
+        PLAIN,
+        &[
+            ("csv", ",0,1\n0,0,1\n1,1,2\n2,2,3\n", numbers),
+            ("csv", ",0,1\n0,0,1\n,0,1\n0,1,2\n1,2,3\n", numbers),
+            ("csv", ",u,v\n0,a,b\n1,b,c", words),
+            ("csv", ",u,v\n0,u,v\n1,v,w", "u/v/w: u-v v-w"),
+            ("csv", "\"\",\"V1\",\"V2\"\n\"1\",\"a\",\"b\"\n\"2\",\"b\",\"c\"", words),
+            ("csv", "0,1\na,b\nb,c", words),
+            ("csv", "0,1\n1,2\n2,3", numbers),
+        ],
+    );
+    refuses(
+        PLAIN,
+        &[
+            ("csv", ",u,v\nx,a,b\ny,b,c", "line 1: the first cell is empty"),
+            ("csv", "0,1\na,b\nb,1", "--header"),
+            ("csv", ",0,1,2\n0,0,4,5\n1,4,0,2\n2,5,2,0", "adjacency matrix"),
+        ],
+    );
+}
+
+#[test]
 fn what_may_be_a_misreading_is_noted() {
     for (text, words) in [
         ("Ada,Bo\nBO,Ada", "\"Bo\" and \"BO\" are different vertices"),
         ("from,to\na,b\n#rust,a", "line 3 is taken as a comment"),
         ("from,to\na,b\nc,", "a vertex and no edge"),
+        ("\"from\",\"to\"\n\"a\",NA", "\"NA\" is taken as a vertex"),
         ("a b\nc d\nd e", "line 1 is taken as an edge"),
     ] {
         let notes = read("txt", text, PLAIN).unwrap().notes;
@@ -200,6 +240,10 @@ fn a_malformed_file_is_refused_with_its_line() {
                 "line 2: this looks like DIMACS; use --format dimacs",
             ),
             ("csv", "0,1,1,0\n1,0,0,0\n1,0,0,1\n0,0,1,0", "adjacency matrix"),
+            ("txt", &"0.0e+00 1.0e+00 1.0e+00 0.0e+00\n".repeat(4), "adjacency matrix"),
+            ("txt", "a b {}\nAda King b {'weight': 2}", "line 2: there are 3 words before"),
+            ("gexf", "<?xml version='1.0'?>\n<gexf version='1.2'/>", "GEXF, which is not read"),
+            ("graphml", "<gexf><graph/></gexf>", "GEXF, which is not read"),
             ("txt", "a -> b", "a sign between"),
             ("txt", "(0, 0) (0, 1) {}", "brackets"),
             ("txt", "1: 2 3\n2: 1", "all its neighbours"),

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::figures::Digits;
+use super::figures::{Digits, arithmetic_error};
 use super::row_sums::{Draft, entry_flaw};
 use super::{Entries, MatrixFile, MatrixOptions};
 use crate::Names;
@@ -41,8 +41,7 @@ pub(super) fn npy(bytes: &[u8], options: &MatrixOptions) -> Parsed<MatrixFile> {
     for ((row, column), &value) in matrix.indexed_iter() {
         check_entry(value, [row as u64, column as u64], None, options)?;
     }
-    // The sum that the row was divided by was itself rounded at each term.
-    let error = error * (4.0 + (states as f64).sqrt());
+    let error = arithmetic_error(error, states);
     let slack =
         matrix.outer_iter().map(|row| error * row.fold(0.0, |sum, x| sum + x.abs())).collect();
     let file = MatrixFile {
@@ -99,6 +98,6 @@ pub(super) fn matrix_market(text: &str, options: &MatrixOptions) -> Parsed<Matri
     Draft { file: MatrixFile { names, entries, notes }, lines: Vec::new() }.finish(options, || {
         let mut digits = vec![Digits::default(); states];
         each(&mut |row, _, entry| digits[row].add(entry.text))?;
-        Ok(digits.into_iter().map(Digits::slack).collect())
+        Ok(Digits::slacks(&digits))
     })
 }

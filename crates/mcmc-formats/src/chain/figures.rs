@@ -62,6 +62,23 @@ pub(super) struct Digits {
     significant: i32,
     /// The sum of the powers of ten just above the numbers.
     magnitudes: f64,
+    /// The sum of the numbers without their signs.
+    size: f64,
+    /// Whether some number has digits that no float32 would print.
+    double: bool,
+}
+
+/// How far, as a share of its size, the sum of a row that was computed to this precision can be off.
+pub(super) fn arithmetic_error(precision: f64, entries: usize) -> f64 {
+    // The sum that the row was divided by was itself rounded at each term.
+    precision * (4.0 + (entries as f64).sqrt())
+}
+
+/// Whether a number is a float32, printed to so many decimals or to the fewest that identify it.
+fn is_single(number: f64, decimals: i32) -> bool {
+    let single = number as f32;
+    (f64::from(single) - number).abs() <= 0.5 * 10_f64.powi(-decimals) + f64::EPSILON * number
+        || single.to_string().parse() == Ok(number)
 }
 
 impl Digits {
@@ -81,11 +98,21 @@ impl Digits {
             self.decimals = self.decimals.max(Some(decimals));
             self.significant = self.significant.max(significant);
             self.magnitudes += 10_f64.powi(significant - decimals);
+            let number = figure(cell, "", 0).map_or(0.0, f64::abs);
+            self.size += number;
+            self.double = self.double || !is_single(number, decimals);
         }
     }
 
+    /// How far rounding can have moved the sum of each row, in print and perhaps as float32.
+    pub(super) fn slacks(rows: &[Self]) -> Vec<f64> {
+        let precision = if rows.iter().any(|row| row.double) { 0.0 } else { f32::EPSILON.into() };
+        let computed = |row: &Self| arithmetic_error(precision, row.count as usize) * row.size;
+        rows.iter().map(|row| row.slack() + computed(row)).collect()
+    }
+
     /// How far rounding to fixed decimals, or to significant figures, can have moved the sum.
-    pub(super) fn slack(self) -> f64 {
+    fn slack(self) -> f64 {
         let fixed =
             self.decimals.map_or(0.0, |places| f64::from(self.count) * 10_f64.powi(-places));
         0.5 * fixed.max(self.magnitudes * 10_f64.powi(-self.significant))

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use super::sequence_layout::{
-    NONE_MISSING, PATH_A_LINE, SHORT_LINE, STATE_A_LINE, is_missing, is_title, is_word,
+    NONE_MISSING, PATH_A_LINE, SHORT_LINE, STATE_A_LINE, is_title, is_word,
 };
 use crate::encoded::Encoded;
 use crate::names::{guarded, table_cell};
-use crate::read::is_number;
+use crate::read::{is_missing, is_number};
 use crate::{Names, npy};
 
 /// A way to keep paths in a file.

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::layout::usual_width;
 use super::{SequenceOptions, distinct, listing, position};
-use crate::read::{MAX_TITLES, Parsed, Row, as_number, excerpt, is_number, refuse};
+use crate::read::{MAX_TITLES, Parsed, Row, as_number, excerpt, is_missing, is_number, refuse};
 
 /// Comments that settle what the content of a file that we write would leave open.
 pub(super) const STATE_A_LINE: &str = "# A state a line, and no header.";
@@ -15,13 +15,6 @@ pub(super) const SHORT_LINE: usize = 3;
 
 pub(super) fn declares(text: &str, comment: &str) -> bool {
     text.starts_with('#') && text.lines().take(2).any(|line| line == comment)
-}
-
-pub(super) fn is_missing(cell: &str) -> bool {
-    matches!(
-        cell,
-        "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "?"
-    )
 }
 
 pub(super) fn is_title(cell: &str) -> bool {
@@ -114,8 +107,11 @@ impl Layout {
             let numbers =
                 below.iter().flat_map(Row::texts).all(|cell| is_number(cell) || is_missing(cell));
             let wordy = lone && top.texts().all(is_word);
-            let header =
-                told.unwrap_or(wordy && (numbers || titles > 0) || top.texts().all(is_title));
+            // pandas gives the title 0 to a column that has none.
+            let mut states = below.iter().flat_map(Row::texts).filter(|cell| !is_missing(cell));
+            let series = top.texts().eq(["0"]) && !numbers && states.all(is_word);
+            let header = told
+                .unwrap_or(series || wordy && (numbers || titles > 0) || top.texts().all(is_title));
             return Ok(Self {
                 titles,
                 header,

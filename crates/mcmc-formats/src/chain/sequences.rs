@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::sequence_layout::{Layout, NONE_MISSING, Shape, declares, is_missing};
+use super::sequence_layout::{Layout, NONE_MISSING, Shape, declares};
 use crate::names::unguarded;
 use crate::read::{
-    Interner, Parsed, Row, Rows, SAMPLE, Source, excerpt, lines, refuse, title_note,
+    Interner, Parsed, Row, Rows, SAMPLE, Source, excerpt, is_missing, is_number, lines, refuse,
+    title_note,
 };
 use crate::{Names, ReadError, Separator};
 
@@ -106,7 +107,6 @@ impl Collector {
                     row.width()
                 );
             };
-            // Files that were joined repeat their header.
             if header.is_some_and(|header| header.cells == row.cells) {
                 open = None;
             } else {
@@ -176,11 +176,13 @@ fn parse(text: &str, options: &SequenceOptions) -> Parsed<SequenceFile> {
         guarded: header || !blanks,
         missing: None,
     };
+    // Files that were joined repeat their header, but a row of numbers is an observation.
+    let repeatable = header && !top.cells.iter().all(|cell| is_number(cell));
     match shape {
         Shape::Lines => found.lines(&mut rows, &sample[titles..])?,
         Shape::Column { doubtful } => {
             let first = top.texts().next().unwrap_or("");
-            let repeatable = header && !found.literal;
+            let repeatable = repeatable && !found.literal;
             found.column(text, &mut rows, repeatable.then_some(top))?;
             let once = |sequences: &[Vec<u32>]| {
                 !sequences.iter().flatten().skip(1).any(|&state| state == 0)
@@ -198,7 +200,9 @@ fn parse(text: &str, options: &SequenceOptions) -> Parsed<SequenceFile> {
                 ));
             }
         }
-        Shape::Table { width: 1, .. } => found.column(text, &mut rows, header.then_some(top))?,
+        Shape::Table { width: 1, .. } => {
+            found.column(text, &mut rows, repeatable.then_some(top))?
+        }
         Shape::Table { state, group, width } => {
             let (mut groups, mut open) = (Interner::for_text(text), vec![None]);
             while rows.read(&mut row)? {
@@ -210,7 +214,7 @@ fn parse(text: &str, options: &SequenceOptions) -> Parsed<SequenceFile> {
                         row.line,
                         "the row has {cells} cells, but the table has {width} columns"
                     );
-                } else if header && row.cells == top.cells {
+                } else if repeatable && row.cells == top.cells {
                     open.fill(None);
                     continue;
                 }

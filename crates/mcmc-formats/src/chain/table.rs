@@ -67,7 +67,7 @@ pub(super) fn read(text: &str, options: &MatrixOptions) -> Parsed<MatrixFile> {
         for (row, &from) in body.iter().zip(&places) {
             columns.iter().for_each(|&column| digits[from].add(row.cell(column)));
         }
-        Ok(digits.into_iter().map(Digits::slack).collect())
+        Ok(Digits::slacks(&digits))
     })
 }
 

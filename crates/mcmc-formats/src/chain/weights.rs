@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use super::figures::{check_commas, figure, is_figure, is_fraction};
-use super::sequence_layout::is_missing;
 use super::state_names;
-use crate::read::{MAX_TITLES, Parsed, Row, Rows, Source, excerpt, refuse};
+use crate::read::{MAX_TITLES, Parsed, Row, Rows, Source, excerpt, is_missing, refuse};
 use crate::{ReadError, Separator};
 
 /// Weights as a column, a row, rows of `name,weight`, or names above a row of weights.
@@ -56,6 +55,16 @@ fn check_header(row: &Row<'_>, width: usize) -> Parsed<()> {
     Ok(())
 }
 
+/// Whether the rows begin as pandas and R write a column: no title for the names, and 0 or a word.
+fn has_index(rows: &[Row<'_>]) -> bool {
+    let [top, next, ..] = rows else { return false };
+    let [corner, title] = &top.cells[..] else { return false };
+    corner.is_empty()
+        && (title == "0" || !is_figure(title))
+        && next.cells.len() == 2
+        && next.width() == 2
+}
+
 fn parse(text: &str, separator: Option<Separator>) -> Parsed<WeightFile> {
     let mut reader = Rows::new(text, separator);
     let (mut rows, mut row) = (Vec::new(), Row::default());
@@ -71,7 +80,10 @@ fn parse(text: &str, separator: Option<Separator>) -> Parsed<WeightFile> {
     let numbers = |row: &Row<'_>| row.texts().all(is_figure);
     let weighs =
         |row: &Row<'_>| numbers(row) || row.width() == 2 && row.texts().skip(1).all(is_figure);
-    let Some(start) = rows.iter().take(MAX_TITLES + 2).position(weighs) else {
+    let indexed = has_index(&rows);
+    let Some(start) =
+        indexed.then_some(1).or_else(|| rows.iter().take(MAX_TITLES + 2).position(weighs))
+    else {
         refuse!(
             rows.last().map(|row| row.line),
             "expected a weight a line, a row of weights, or rows of name,weight"
@@ -80,10 +92,12 @@ fn parse(text: &str, separator: Option<Separator>) -> Parsed<WeightFile> {
     check_commas(&rows[start..])?;
     let above = start.checked_sub(1).map(|at| &rows[at]);
     let (names, weights) = match &rows[start..] {
-        [row] if numbers(row) && row.width() > 1 => match above.filter(|above| above.width() > 1) {
-            Some(above) => (Some(cells(above)), cells(row)),
-            None => (None, cells(row)),
-        },
+        [row] if !indexed && numbers(row) && row.width() > 1 => {
+            match above.filter(|above| above.width() > 1) {
+                Some(above) => (Some(cells(above)), cells(row)),
+                None => (None, cells(row)),
+            }
+        }
         [top, row] if numbers(row) && top.width() > 2 => (Some(cells(top)), cells(row)),
         [top, row]
             if above.is_none()
@@ -108,7 +122,7 @@ fn parse(text: &str, separator: Option<Separator>) -> Parsed<WeightFile> {
                     row.width()
                 );
             }
-            above.map_or(Ok(()), |above| check_header(above, width))?;
+            above.filter(|_| !indexed).map_or(Ok(()), |above| check_header(above, width))?;
             let column = |at: usize| body.iter().map(|row| cells(row)[at]).collect::<Vec<_>>();
             ((width == 2).then(|| column(0)), column(width - 1))
         }

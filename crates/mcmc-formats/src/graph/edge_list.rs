@@ -10,7 +10,7 @@ use super::write::Written;
 use super::{GraphFile, GraphOptions, name_comments};
 use crate::Separator;
 use crate::names::{guarded, table_cell, unguarded};
-use crate::read::{Parsed, Row, Rows, SAMPLE, excerpt, refuse, title_note};
+use crate::read::{Parsed, Row, Rows, SAMPLE, excerpt, is_missing, is_number, refuse, title_note};
 
 /// The header that we write. It is never in doubt, whatever the vertices are called.
 const HEADER: [&str; 2] = ["source", "target"];
@@ -26,7 +26,7 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
         refuse_other_formats(text, sample.as_deref().unwrap_or_default())?;
     }
     let sample = sample?;
-    let Heading { titles, header, ends, weight, guessed } = Heading::new(&sample, told)?;
+    let Heading { titles, header, ends, weight, guessed, indexed } = Heading::new(&sample, told)?;
     let mut row = Row::default();
     for _ in 0..titles + usize::from(header) {
         rows.read(&mut row)?;
@@ -45,12 +45,31 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
     for (line, _, name) in name_comments::find(text, '#') {
         vertices.number(&name, line)?;
     }
-    let mut alone = Vec::new();
+    let (body, mut alone) = (rows.clone(), Vec::new());
+    // Whether a row like the header is an edge, once there is such a row.
+    let mut joins_titles = None;
     while rows.read(&mut row)? {
         let (line, cells) = (row.line, ends.map(|end| row.cell(end)));
-        match if blanks { cells } else { cells.map(unguarded) } {
-            // Files that were joined repeat their header.
-            [a, b] if header.as_ref().is_some_and(|header| *header == [a, b]) => {}
+        let cells = if blanks { cells } else { cells.map(unguarded) };
+        if blanks && header.is_none() {
+            check_dictionary(&row)?;
+        }
+        // Files that were joined repeat their header.
+        if header.as_ref().is_some_and(|header| *header == cells) {
+            if !indexed && joins_titles.is_none() {
+                let edge = could_be_edge(cells, body.clone(), ends)?;
+                graph.notes.extend(
+                    edge.then(|| {
+                        format!("line {line} is like the header, and is taken as an edge")
+                    }),
+                );
+                joins_titles = Some(edge);
+            }
+            if !joins_titles.unwrap_or_else(|| !row.cell(0).is_empty()) {
+                continue;
+            }
+        }
+        match cells {
             ["", ""] => refuse!(line, "an edge needs two vertices, but both cells are empty"),
             [a, ""] if ends[1] < row.cells.len() && row.filled().count() == 1 => {
                 vertices.number(a, line)?;
@@ -72,6 +91,12 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
             .notes
             .push(format!("rows that name a vertex and no edge: {count}, from line {first}"));
     }
+    if let Some(name) = vertices.names().iter().find(|name| is_missing(name)) {
+        graph.notes.push(format!(
+            "{} is taken as a vertex; if it is a missing value, remove its rows",
+            excerpt(name)
+        ));
+    }
     if let Some(line) = rows.doubtful_comment {
         graph.notes.push(format!(
             "line {line} is taken as a comment; if it is an edge, quote its first name"
@@ -87,7 +112,8 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
             // Lists with blanks seldom have a header, but a title's words make a row of another width.
             let usual = blanks && below.iter().any(|row| row.cells.len() == first.cells.len());
             check_first_edge(first.line, cells, usual, &mut graph)?;
-        } else if (blanks || cells != HEADER)
+        } else if !indexed
+            && (blanks || cells != HEADER)
             && vertices.names().iter().any(|name| cells.contains(&name.as_str()))
         {
             return Err(ambiguous(first.line, cells));
@@ -96,6 +122,28 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
     let mut graph = GraphFile { header, ..vertices.finish(graph)? };
     graph.notes.extend(graph.names.lookalikes("vertices"));
     Ok(graph)
+}
+
+/// Whether one of the `titles` is a number, or a vertex in a row that is not just the two of them.
+fn could_be_edge(titles: [&str; 2], mut rows: Rows<'_>, ends: [usize; 2]) -> Parsed<bool> {
+    let (mut row, mut found) = (Row::default(), titles.into_iter().any(is_number));
+    while !found && rows.read(&mut row)? {
+        let cells = ends.map(|end| unguarded(row.cell(end)));
+        found = cells != titles && cells.iter().any(|cell| titles.contains(cell));
+    }
+    Ok(found)
+}
+
+/// NetworkX writes its dictionary after two names, and does not quote those that have blanks.
+fn check_dictionary(row: &Row<'_>) -> Parsed<()> {
+    let opens = |at: &usize| row.cell(*at) == "{}" || row.cell(*at).starts_with("{'");
+    if let Some(words @ 3..) = (2..row.cells.len()).find(opens) {
+        refuse!(
+            row.line,
+            "there are {words} words before the {{…}}, so a name seems to have blanks; quote it, or write the file with tabs or commas"
+        );
+    }
+    Ok(())
 }
 
 /// The cell of the weight, or the weight in the dictionary that NetworkX writes there.

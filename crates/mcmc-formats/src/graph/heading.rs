@@ -28,6 +28,8 @@ pub(super) struct Heading {
     pub weight: usize,
     /// Whether the header, or which of its columns are the ends, was told from its shape alone.
     pub guessed: bool,
+    /// Whether the first column is an index with no title, which tells the header from an edge.
+    pub indexed: bool,
 }
 
 pub(super) fn ambiguous(line: usize, [a, b]: [&str; 2]) -> Fault {
@@ -63,6 +65,27 @@ fn heads_numbers(row: &Row<'_>, below: &[Row<'_>], columns: usize) -> bool {
     };
     // A stray word in a row of numbers is a name or a slip, not a header.
     !row.filled().any(|at| is_number(row.cell(at))) && row.filled().take(columns).any(numeric)
+}
+
+/// Whether a row has the titles that pandas gives to columns with none: 0, 1, 2, …
+fn numbers_columns(row: &Row<'_>) -> bool {
+    row.texts().enumerate().all(|(at, title)| title == at.to_string())
+}
+
+/// Whether a row's first cell is empty above whole numbers, as pandas and R write an index.
+fn heads_index(row: &Row<'_>, below: &[Row<'_>]) -> bool {
+    let indexed =
+        |other: &Row<'_>| other.cell(0).parse::<u64>().is_ok() || other.cells == row.cells;
+    row.cell(0).is_empty() && !below.is_empty() && below.iter().all(indexed)
+}
+
+/// Whether a row with two cells or more is a header as pandas or R writes it by default.
+fn heads_frame(row: &Row<'_>, below: &[Row<'_>]) -> bool {
+    if heads_index(row, below) {
+        return numbers_columns(row) || !row.texts().any(is_number);
+    }
+    let named = |at: usize| below.iter().all(|other| !is_number(other.cell(at)));
+    numbers_columns(row) && row.cell(0) == "0" && !below.is_empty() && (named(0) || named(1))
 }
 
 /// Two titles like `gene1` and `gene2`, unless the names below are of the same pattern.
@@ -129,7 +152,9 @@ impl Heading {
             row.width() > 2 && SERIALS.contains(&row.cell(at).to_lowercase().as_str())
         };
         let mut columns = row.filled().skip_while(serial);
-        let is_header = promised || above_numbers.is_some() && fits(row, &rows[at + 1..], 0);
+        let below = &rows[at + 1..];
+        let is_header =
+            promised || (above_numbers.is_some() || heads_frame(row, below)) && fits(row, below, 0);
         if let (true, Some(a), Some(b)) = (is_header, columns.next(), columns.next()) {
             return Ok(Self {
                 guessed: !promised || row.width() > 2,
@@ -138,6 +163,12 @@ impl Heading {
         }
         if above_numbers.is_some() {
             return Ok(Self::bare(rows, at + 1));
+        }
+        if row.cell(0).is_empty()
+            && row.width() > 1
+            && below.iter().any(|row| !row.cell(0).is_empty())
+        {
+            refuse!(row.line, "the first cell is empty; if the row is a header, use --header yes");
         }
         let top = &rows[0];
         if first > 0 && wordy(top) && top.cells.len() > 1 {
@@ -156,7 +187,14 @@ impl Heading {
     /// No header: the edges are in the first columns that are not empty.
     fn bare(rows: &[Row<'_>], titles: usize) -> Self {
         let first = rows[titles..].iter().filter_map(|row| row.filled().next()).min().unwrap_or(0);
-        Self { titles, header: false, ends: [first, first + 1], weight: first + 2, guessed: false }
+        Self {
+            titles,
+            header: false,
+            ends: [first, first + 1],
+            weight: first + 2,
+            guessed: false,
+            indexed: false,
+        }
     }
 
     fn under(rows: &[Row<'_>], at: usize, ends: [usize; 2]) -> Parsed<Self> {
@@ -170,6 +208,7 @@ impl Heading {
             let cause = "the rows have a column more than the header, and the first may only count them; give it a title";
             return Err(Fault::new(row.line, cause));
         }
-        Ok(Self { titles: at, header: true, ends, weight, guessed: false })
+        let indexed = heads_index(row, &rows[at + 1..]);
+        Ok(Self { titles: at, header: true, ends, weight, guessed: false, indexed })
     }
 }

@@ -36,13 +36,27 @@ pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
             || rows.len() == SAMPLE && row.cells.len() >= SAMPLE;
         square
             && row.cells.len() > 3
-            && row.cells[1..].iter().all(|cell| cell == "0" || cell == "1")
+            && row.cells[1..].iter().all(|cell| matches!(cell.parse::<f64>(), Ok(0.0 | 1.0)))
     };
-    if rest.len() >= 3 && rest.iter().all(bits) {
+    // Whatever its entries, a matrix may show itself by the same names above and beside it.
+    let labelled = first.cell(0).is_empty()
+        && (first.cells.len() == rows.len() || rows.len() == SAMPLE)
+        && rest.iter().zip(1..).all(|(row, at)| row.cell(0) == first.cell(at));
+    if rest.len() >= 3 && (labelled || rest.iter().all(bits)) {
         refuse!(
             first.line,
             "this looks like an adjacency matrix; if it is an edge list, use --format edges"
         );
+    }
+    Ok(())
+}
+
+/// GEXF would pass for GraphML, as both are XML.
+pub(super) fn refuse_gexf(text: &str) -> Parsed<()> {
+    let tags = text.trim_start().strip_prefix('<').unwrap_or("");
+    let root = tags.split('<').find(|tag| !tag.starts_with(['?', '!']));
+    if root.is_some_and(|tag| tag.split([' ', '\t', '\n', '>']).next() == Some("gexf")) {
+        refuse!(None, "this looks like GEXF, which is not read; export GraphML");
     }
     Ok(())
 }

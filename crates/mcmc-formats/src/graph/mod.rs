@@ -100,6 +100,7 @@ fn parse(text: &str, path: &Path, options: GraphOptions) -> Parsed<GraphFile> {
     if text.trim().is_empty() {
         refuse!(None, "the file is empty");
     }
+    impostors::refuse_gexf(text)?;
     let graph = Builder::new(format, options.weights);
     match format {
         GraphFormat::Edges | GraphFormat::Csv | GraphFormat::Tsv => {

@@ -11,7 +11,7 @@ mod source;
 pub use error::ReadError;
 pub(crate) use error::{Fault, Parsed, excerpt, refuse};
 pub(crate) use interner::{Interner, MAX_NAMES, as_number, checked_name};
-pub(crate) use numbers::{index, is_number, real, whole};
+pub(crate) use numbers::{index, is_missing, is_number, real, whole};
 pub use rows::Separator;
 pub(crate) use rows::{MAX_TITLES, Row, Rows, SAMPLE, title_note};
 pub(crate) use source::{Input, Source, extension, is_gzip_name, line_at, lines};

@@ -39,3 +39,11 @@ pub(crate) fn real(text: &str, what: &str, line: usize) -> Parsed<f64> {
 pub(crate) fn is_number(cell: &str) -> bool {
     cell.replacen(',', ".", 1).parse::<f64>().is_ok_and(f64::is_finite)
 }
+
+/// Whether a cell is how some program writes a missing value.
+pub(crate) fn is_missing(cell: &str) -> bool {
+    matches!(
+        cell,
+        "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "?"
+    )
+}
