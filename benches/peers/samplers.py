@@ -16,11 +16,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Edges = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Spins = NDArray[np.int8]
 
 SEED = 1
 PENALTY = 50.0
@@ -64,56 +67,91 @@ def graph(name: str) -> Edges:
 @dataclass(frozen=True)
 class Chain:
     sweep: Callable[[int], object]
-    is_valid: Callable[[], bool]
+    is_valid: Callable[[], bool] = lambda: True
 
 
-def dwave_gibbs(edges: Edges, fugacity: float) -> Chain:
-    """The hard-core model, through the routine under SimulatedAnnealingSampler."""
+def dwave(edges: Edges, fields: Floats, couplings: Floats, rule: str) -> tuple[Chain, Spins]:
+    """The routine under SimulatedAnnealingSampler, which skips converting the model."""
     from dwave.samplers.sa.simulated_annealing import simulated_annealing
 
-    degrees = np.bincount(edges.ravel())
-    fields = degrees * PENALTY / 4 - math.log(fugacity) / 2
-    terms = fields, edges[:, 0], edges[:, 1], np.full(len(edges), PENALTY / 4)
-    spins = np.full((1, len(degrees)), -1, np.int8)
+    terms = fields, edges[:, 0], edges[:, 1], couplings
+    spins = np.full((1, len(fields)), -1, np.int8)
     seeds = random.Random(SEED)
 
     def sweep(count: int) -> None:
         seed = seeds.getrandbits(31)
-        spins[:] = simulated_annealing(1, *terms, count, [1.0], seed, spins, False, "Gibbs")[0]
+        spins[:] = simulated_annealing(1, *terms, count, [1.0], seed, spins, False, rule)[0]
 
-    return Chain(sweep, lambda: not (spins[0, edges] > 0).all(1).any())
+    return Chain(sweep), spins
 
 
-def graph_tool_potts(edges: Edges, colors: float, *, rule: str) -> Chain:
-    """Proper colourings, as a Potts model that penalises equal neighbours."""
+def dwave_hardcore(edges: Edges, fugacity: float) -> Chain:
+    fields = np.bincount(edges.ravel()) * PENALTY / 4 - math.log(fugacity) / 2
+    chain, spins = dwave(edges, fields, np.full(len(edges), PENALTY / 4), "Gibbs")
+    return Chain(chain.sweep, lambda: not (spins[0, edges] > 0).all(1).any())
+
+
+def dwave_glass(edges: Edges, beta: float, *, real: bool) -> Chain:
+    """Couplings of ±1, or uniform between -2 and 2."""
+    couplings = np.random.default_rng(SEED).uniform(-2, 2, len(edges))
+    couplings = beta * (couplings if real else np.sign(couplings))
+    return dwave(edges, np.zeros(edges.max() + 1), couplings, "Metropolis")[0]
+
+
+def mcising(edges: Edges, beta: float) -> Chain:
+    """It knows only the square torus."""
+    from mcising._core import IsingSimulation
+
+    system = IsingSimulation(math.isqrt(len(edges) // 2), 1.0, 0.0, 0.0, 0.0, SEED)
+    system.sweep(30, temperature=1 / beta)
+    return Chain(lambda count: count and system.sweep(count, temperature=1 / beta))
+
+
+def graph_tool_state(edges: Edges, colors: int, coupling: float, start: Edges, rule: str) -> Any:
     import graph_tool
     from graph_tool import dynamics
 
     graph_tool.seed_rng(SEED)
     network = graph_tool.Graph(directed=False)
     network.add_edge_list(edges)
-    start = np.full(network.num_vertices(), -1)
-    for vertex in range(len(start)):
-        taken = set(start[network.get_all_neighbors(vertex)])
-        start[vertex] = next(color for color in range(int(colors)) if color not in taken)
     # In 2.98, PottsMetropolisState takes the opposite sign to the one that it documents.
     sign = -1 if rule == "Metropolis" else 1
-    state = getattr(dynamics, f"Potts{rule}State")(
+    return getattr(dynamics, f"Potts{rule}State")(
         network,
-        sign * np.eye(int(colors)),
-        w=network.new_ep("double", val=-PENALTY),
+        sign * np.eye(colors),
+        w=network.new_ep("double", val=coupling),
         s=network.new_vp("int32_t", vals=start),
     )
+
+
+def graph_tool_coloring(edges: Edges, colors: float, *, rule: str) -> Chain:
+    start = np.zeros(edges.max() + 1, np.int64)
+    earlier: list[list[int]] = [[] for _ in start]
+    for low, high in np.sort(edges).tolist():
+        earlier[high].append(low)
+    for vertex, others in enumerate(earlier):
+        start[vertex] = min(set(range(int(colors))) - set(start[others].tolist()))
+    state = graph_tool_state(edges, int(colors), -PENALTY, start, rule)
     return Chain(
         lambda count: state.iterate_async(count * len(start)),
         lambda: bool(np.diff(state.get_state().a[edges]).all()),
     )
 
 
+def graph_tool_potts8(edges: Edges, beta: float) -> Chain:
+    start = np.random.default_rng(SEED).integers(8, size=int(edges.max()) + 1)
+    state = graph_tool_state(edges, 8, beta, start, "Metropolis")
+    return Chain(lambda count: state.iterate_async(count * len(start)))
+
+
 PEERS: dict[str, Callable[[Edges, float], Chain]] = {
-    "dwave-gibbs": dwave_gibbs,
-    "graph-tool-gibbs": partial(graph_tool_potts, rule="Glauber"),
-    "graph-tool-metropolis": partial(graph_tool_potts, rule="Metropolis"),
+    "dwave-gibbs": dwave_hardcore,
+    "dwave-glass": partial(dwave_glass, real=False),
+    "dwave-real": partial(dwave_glass, real=True),
+    "mcising": mcising,
+    "graph-tool-gibbs": partial(graph_tool_coloring, rule="Glauber"),
+    "graph-tool-metropolis": partial(graph_tool_coloring, rule="Metropolis"),
+    "graph-tool-potts8": graph_tool_potts8,
 }
 
 

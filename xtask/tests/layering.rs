@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 /// Each crate, and all the crates of the workspace that it may be built on.
-const LAYERS: [(&str, &[&str]); 7] = [
+const LAYERS: [(&str, &[&str]); 8] = [
     ("markov-core", &[]),
     ("mcmc-diagnostics", &[]),
     ("mcmc-kernels", &["markov-core", "mcmc-diagnostics"]),
     ("mcmc-sites", &["markov-core", "mcmc-diagnostics", "mcmc-kernels"]),
     ("models-hardcore", &["markov-core", "mcmc-diagnostics", "mcmc-kernels", "mcmc-sites"]),
     ("models-coloring", &["markov-core", "mcmc-diagnostics", "mcmc-kernels", "mcmc-sites"]),
+    ("models-potts", &["markov-core", "mcmc-diagnostics", "mcmc-kernels", "mcmc-sites"]),
     ("mcmc-formats", &[]),
 ];
 

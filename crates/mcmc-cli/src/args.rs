@@ -12,6 +12,7 @@ use crate::coloring::ColoringArgs;
 use crate::hardcore::HardcoreArgs;
 use crate::inspect::InspectArgs;
 use crate::restore::RestoreArgs;
+use crate::spins::{IsingArgs, PottsArgs};
 
 const EXIT_STATUS: &str = "\
 Example:
@@ -88,6 +89,26 @@ pub(crate) enum SampleModel {
         #[command(flatten)]
         sample: SampleArgs,
     },
+    /// Spins s = ±1, with weight exp(β (Σ J s s' + h Σ s))
+    #[command(
+        after_help = "Example:\n  mcmc sample ising torus:64x64 --beta 0.3:0.6:16 --plot energy.svg"
+    )]
+    Ising {
+        #[command(flatten)]
+        model: IsingArgs,
+        #[command(flatten)]
+        sample: SampleArgs,
+    },
+    /// Colours, with weight exp(β Σ J δ(s, s'))
+    #[command(
+        after_help = "Example:\n  mcmc sample potts torus:128x128 --colors 3 --beta 1 --out potts.png"
+    )]
+    Potts {
+        #[command(flatten)]
+        model: PottsArgs,
+        #[command(flatten)]
+        sample: SampleArgs,
+    },
 }
 
 #[derive(Subcommand)]
@@ -108,6 +129,18 @@ pub(crate) enum AuditModel {
     Coloring {
         #[command(flatten)]
         model: ColoringArgs,
+    },
+    /// Spins s = ±1, with weight exp(β (Σ J s s' + h Σ s))
+    #[command(after_help = "Example:\n  mcmc audit ising torus:3x3 --beta 0.4")]
+    Ising {
+        #[command(flatten)]
+        model: IsingArgs,
+    },
+    /// Colours, with weight exp(β Σ J δ(s, s'))
+    #[command(after_help = "Example:\n  mcmc audit potts cycle:5 --colors 3 --beta 1")]
+    Potts {
+        #[command(flatten)]
+        model: PottsArgs,
     },
 }
 
@@ -140,7 +173,7 @@ impl ScanArg {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub(crate) struct SampleArgs {
     #[command(flatten)]
     pub run: RunArgs,
@@ -149,7 +182,8 @@ pub(crate) struct SampleArgs {
     #[arg(long, value_name = "N", requires = "out", value_parser = value_parser!(u64).range(1..), help_heading = "Files")]
     pub samples: Option<u64>,
 
-    /// .csv or .npy, with a state in each row; or .png or .svg, which draw one state
+    /// .csv or .npy, with a state in each row; or .png or .svg, which draw one state. For a
+    /// range of the parameter, .csv gets the table
     #[arg(long, value_name = "FILE", help_heading = "Files")]
     pub out: Option<PathBuf>,
 
@@ -160,9 +194,17 @@ pub(crate) struct SampleArgs {
     /// Write every draw of the watched quantities as CSV
     #[arg(long, value_name = "FILE", help_heading = "Files")]
     pub draws: Option<PathBuf>,
+
+    /// For a range of the parameter, plot the curve
+    #[arg(long, value_name = "FILE.svg", help_heading = "Files")]
+    pub plot: Option<PathBuf>,
+
+    /// The quantity to plot [default: the first]
+    #[arg(long, value_name = "NAME", help_heading = "Files")]
+    pub quantity: Option<String>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Chains")]
 pub(crate) struct RunArgs {
     /// [default: 64 where they share a word, otherwise 4]
@@ -191,7 +233,7 @@ pub(crate) struct RunArgs {
 
     /// Runs with one seed and different shards share no random stream
     #[arg(long, value_name = "I", default_value_t = 0)]
-    shard: u64,
+    pub shard: u64,
 }
 
 impl RunArgs {

@@ -1,15 +1,16 @@
 //! The colouring model's arguments and appearance.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
-use mcmc_formats::Rgb;
 use models_coloring::{Answer, Coloring, ColoringError, Method, Update, Weight};
 use serde_json::json;
 
 use crate::args::{SampleArgs, ScanArg};
+use crate::curve::{self, Span};
 use crate::graph::{GraphArgs, NamedGraph};
 use crate::outcome::Outcome;
-use crate::sample::{Job, Presentation};
+use crate::presentation::Presentation;
+use crate::sample::Job;
 use crate::text::counted;
 
 #[derive(Args)]
@@ -17,9 +18,9 @@ pub(crate) struct ColoringArgs {
     #[command(flatten)]
     graph: GraphArgs,
 
-    /// The number of colours
+    /// The number of colours, or FROM:TO for a curve
     #[arg(long, value_name = "Q", alias = "colours")]
-    colors: usize,
+    colors: Span,
 
     /// How proper colourings are weighted
     #[arg(long, default_value = "uniform", ignore_case = true)]
@@ -56,22 +57,26 @@ enum KernelArg {
 }
 
 impl ColoringArgs {
-    fn build(&self) -> Result<(NamedGraph, Coloring, Update)> {
-        let graph = self.graph.load()?;
-        let model = Coloring::on(graph.sites.clone(), self.colors)?.weighted(match self.weight {
-            WeightArg::Uniform => Weight::Uniform,
-            WeightArg::InverseColors => Weight::InverseColors,
-        });
+    fn build(&self, graph: &NamedGraph, colors: f64) -> Result<(Coloring, Update)> {
+        ensure!(
+            colors.fract() == 0.0 && colors >= 0.0,
+            "the number of colours must be a whole number, but it is {colors}"
+        );
+        let model =
+            Coloring::on(graph.sites.clone(), colors as usize)?.weighted(match self.weight {
+                WeightArg::Uniform => Weight::Uniform,
+                WeightArg::InverseColors => Weight::InverseColors,
+            });
         let update = match self.kernel {
             KernelArg::Auto => Update::Auto,
             KernelArg::Gibbs => Update::Only(Method::Gibbs),
             KernelArg::Metropolis => Update::Only(Method::Metropolis),
             KernelArg::Kempe => Update::Only(Method::Kempe),
         };
-        Ok((graph, model, update))
+        Ok((model, update))
     }
 
-    fn describe(&self, graph: &NamedGraph, method: Option<Method>) -> Outcome {
+    fn describe(&self, graph: &NamedGraph, colors: usize, method: Option<Method>) -> Outcome {
         let mut outcome = Outcome::default();
         let (weight, weight_words) = match self.weight {
             WeightArg::Uniform => ("uniform", "uniform"),
@@ -79,10 +84,10 @@ impl ColoringArgs {
         };
         let (kernel, (scan, scan_words)) =
             (method.map(|method| format!("{method:?}").to_lowercase()), self.scan.words());
-        outcome.fields(json!({"model": "coloring", "colors": self.colors, "weight": weight, "kernel": kernel, "scan": scan}));
+        outcome.fields(json!({"model": "coloring", "colors": colors, "weight": weight, "kernel": kernel, "scan": scan}));
         outcome.line(format!(
             "model   proper colourings with {}, {weight_words}",
-            counted(self.colors, "colour", "colours")
+            counted(colors, "colour", "colours")
         ));
         graph.describe(&mut outcome);
         if let Some(kernel) = kernel {
@@ -91,15 +96,14 @@ impl ColoringArgs {
         outcome
     }
 
-    fn explain(&self, error: ColoringError) -> anyhow::Error {
+    fn explain(colors: usize, error: ColoringError) -> anyhow::Error {
         match error {
             ColoringError::NotErgodic(_) => {
                 anyhow!("{error}.\nUse --kernel auto, or more --colors.")
             }
-            ColoringError::NoneExists(_) => anyhow!(
-                "a proper colouring with {}: {error}",
-                counted(self.colors, "colour", "colours")
-            ),
+            ColoringError::NoneExists(_) => {
+                anyhow!("a proper colouring with {}: {error}", counted(colors, "colour", "colours"))
+            }
             other => other.into(),
         }
     }
@@ -110,18 +114,32 @@ pub(crate) fn sample(
     sample: &SampleArgs,
     seed: Option<u64>,
 ) -> Result<Outcome> {
-    let (graph, model, update) = args.build()?;
+    let (graph, values) = (args.graph.load()?, args.colors.values());
+    values.iter().try_for_each(|&colors| args.build(&graph, colors).map(drop))?;
+    curve::sample(("colors", &values), &graph, sample, seed, |colors, sample, seed| {
+        sample_with(args, &graph, colors, sample, seed)
+    })
+}
+
+fn sample_with(
+    args: &ColoringArgs,
+    graph: &NamedGraph,
+    colors: f64,
+    sample: &SampleArgs,
+    seed: Option<u64>,
+) -> Result<Outcome> {
+    let ((model, update), colors) = (args.build(graph, colors)?, colors as usize);
     let (sampler, known) = match model.sampler(update, args.scan.scan()) {
         Err(error @ ColoringError::NoneFound) => {
-            let mut outcome = args.describe(&graph, None);
+            let mut outcome = args.describe(graph, colors, None);
             outcome
                 .fields(json!({"converged": false, "doubt": error.to_string(), "estimates": {}}));
             outcome.doubt = Some(format!("{error}.\nTry more --colors."));
             return Ok(outcome);
         }
-        result => result.map_err(|error| args.explain(error))?,
+        result => result.map_err(|error| ColoringArgs::explain(colors, error))?,
     };
-    let mut outcome = args.describe(&graph, Some(known.method));
+    let mut outcome = args.describe(graph, colors, Some(known.method));
     let answer = |answer: &Answer| json!({"status": answer.status(), "reason": answer.reason()});
     outcome.fields(
         json!({"irreducible": answer(&known.irreducible), "aperiodic": answer(&known.aperiodic)}),
@@ -131,45 +149,24 @@ pub(crate) fn sample(
         known.irreducible, known.aperiodic
     ));
 
-    let colors = 0..args.colors as u32;
-    let presentation = Presentation {
-        labels: colors.clone().map(|color| color as i32 + 1).collect(),
-        palette: colors.clone().map(palette).collect(),
-        marginals: colors.map(|color| (color, format!("color_{}", color + 1))).collect(),
-        stuck: match known.method {
+    let presentation = Presentation::colors(
+        colors,
+        match known.method {
             Method::Kempe => "With more --colors the chains move more freely.",
             _ => "With --kernel kempe, or more --colors, the chains move more freely.",
         },
-    };
-    Job { graph: &graph, model: &model, presentation }.run(sampler, sample, seed, &mut outcome)?;
+    );
+    Job { graph, model: &model, presentation }.run(sampler, sample, seed, &mut outcome)?;
     Ok(outcome)
 }
 
 pub(crate) fn audit(args: &ColoringArgs) -> Result<Outcome> {
-    let (graph, model, update) = args.build()?;
-    let (audit, method) =
-        model.audit(update, args.scan.scan()).map_err(|error| args.explain(error))?;
-    let mut outcome = args.describe(&graph, Some(method));
+    let (graph, colors) = (args.graph.load()?, args.colors.single("--colors")?);
+    let ((model, update), colors) = (args.build(&graph, colors)?, colors as usize);
+    let (audit, method) = model
+        .audit(update, args.scan.scan())
+        .map_err(|error| ColoringArgs::explain(colors, error))?;
+    let mut outcome = args.describe(&graph, colors, Some(method));
     crate::audit::describe(&mut outcome, &audit, args.scan);
     Ok(outcome)
-}
-
-/// Okabe and Ito's colours, which colour-blind readers can tell apart, and then a sequence that
-/// spreads evenly through the cube.
-fn palette(color: u32) -> Rgb {
-    const FIRST: [Rgb; 8] = [
-        [0, 114, 178],
-        [230, 159, 0],
-        [0, 158, 115],
-        [240, 228, 66],
-        [204, 121, 167],
-        [86, 180, 233],
-        [213, 94, 0],
-        [40, 40, 40],
-    ];
-    let spread = |step: f64| (30.0 + 210.0 * (f64::from(color) * step).fract()) as u8;
-    FIRST
-        .get(color as usize)
-        .copied()
-        .unwrap_or_else(|| [0.819_172_5, 0.671_043_6, 0.549_700_5].map(spread))
 }

@@ -44,6 +44,8 @@ pub(crate) struct NamedGraph {
     pub names: Names,
     /// `None` for a generated graph.
     pub reading: Option<Reading>,
+    /// Each edge with its weight, if those were asked for.
+    pub weights: Vec<((u32, u32), f64)>,
     source: String,
 }
 
@@ -62,13 +64,22 @@ impl GraphArgs {
         Self { graph, graph_seed, format: None, table: TableArgs::default() }
     }
 
+    pub(crate) fn seed(&self) -> u64 {
+        self.graph_seed.unwrap_or(0)
+    }
+
     pub(crate) fn load(&self) -> Result<NamedGraph> {
+        self.load_with(false, false)
+    }
+
+    /// `seeded` says that the caller has a use of its own for the graph's seed.
+    pub(crate) fn load_with(&self, weights: bool, seeded: bool) -> Result<NamedGraph> {
         let source = &self.graph;
         let generated = self.is_generated();
         let random = generated && source.to_ascii_lowercase().starts_with("regular:");
-        let graph = if generated { self.generate() } else { self.read() }?;
+        let graph = if generated { self.generate() } else { self.read(weights) }?;
         ensure!(
-            random || self.graph_seed.is_none(),
+            seeded || random || self.graph_seed.is_none(),
             "--graph-seed is for a random graph, which '{source}' is not"
         );
         Ok(graph)
@@ -87,31 +98,47 @@ impl GraphArgs {
 
     fn generate(&self) -> Result<NamedGraph> {
         let source = self.graph.clone();
-        let sites = Sites::named(&source, self.graph_seed.unwrap_or(0))
-            .with_context(|| format!("graph '{source}'"))?;
+        let sites =
+            Sites::named(&source, self.seed()).with_context(|| format!("graph '{source}'"))?;
         ensure!(
             self.format.is_none()
                 && self.table.header.is_none()
                 && self.table.separator().is_none(),
             "--format, --header and --separator are for reading a file, which '{source}' is not"
         );
-        Ok(NamedGraph { names: Names::Numbered(sites.vertices()), sites, reading: None, source })
+        Ok(NamedGraph {
+            names: Names::Numbered(sites.vertices()),
+            sites,
+            reading: None,
+            weights: Vec::new(),
+            source,
+        })
     }
 
-    fn read(&self) -> Result<NamedGraph> {
+    fn read(&self, weights: bool) -> Result<NamedGraph> {
         let options = GraphOptions {
             format: self.format,
             header: self.table.header,
             separator: self.table.separator(),
-            weights: false,
+            weights,
         };
         let source = self.graph.clone();
-        let GraphFile { format, names, edges, self_loops, repeated_edges, header, notes, .. } =
-            GraphFile::read(Path::new(&source), options)?;
+        let GraphFile {
+            format,
+            names,
+            edges,
+            self_loops,
+            repeated_edges,
+            header,
+            notes,
+            weights,
+            ..
+        } = GraphFile::read(Path::new(&source), options)?;
+        let weights = edges.iter().copied().zip(weights.unwrap_or_default()).collect();
         let edges = edges.iter().map(|&(a, b)| (a as usize, b as usize));
         let sites = Graph::from_edges(names.count(), edges).context(source.clone())?.into();
         let reading = Some(Reading { format, header, self_loops, repeated_edges, notes });
-        Ok(NamedGraph { sites, names, reading, source })
+        Ok(NamedGraph { sites, names, reading, weights, source })
     }
 }
 

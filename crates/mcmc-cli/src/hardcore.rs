@@ -6,18 +6,20 @@ use models_hardcore::{Fugacity, HardCore, HardCoreError, Update};
 use serde_json::json;
 
 use crate::args::{SampleArgs, ScanArg};
+use crate::curve::{self, Span};
 use crate::graph::{GraphArgs, NamedGraph};
 use crate::outcome::Outcome;
-use crate::sample::{Job, Presentation};
+use crate::presentation::Presentation;
+use crate::sample::Job;
 
 #[derive(Args)]
 pub(crate) struct HardcoreArgs {
     #[command(flatten)]
     graph: GraphArgs,
 
-    /// The fugacity λ: the weight of an occupied vertex
-    #[arg(long, value_name = "L", default_value = "1", value_parser = fugacity, allow_hyphen_values = true)]
-    lambda: Fugacity,
+    /// The fugacity λ, the weight of an occupied vertex; or FROM:TO:POINTS for a curve
+    #[arg(long, value_name = "L", default_value = "1", allow_hyphen_values = true)]
+    lambda: Span,
 
     /// How a vertex is updated
     #[arg(long, default_value = "auto", ignore_case = true)]
@@ -38,25 +40,18 @@ enum KernelArg {
     Metropolis,
 }
 
-fn fugacity(text: &str) -> Result<Fugacity> {
-    Ok(Fugacity::new(text.parse()?)?)
-}
-
 impl HardcoreArgs {
-    fn build(&self) -> Result<(NamedGraph, HardCore, Update)> {
-        let graph = self.graph.load()?;
-        let model = HardCore::on(graph.sites.clone(), self.lambda);
-        let update = match self.kernel {
+    fn update(&self) -> Update {
+        match self.kernel {
             KernelArg::Auto => Update::Auto,
             KernelArg::Gibbs => Update::Gibbs,
             KernelArg::Metropolis => Update::Metropolis,
-        };
-        Ok((graph, model, update))
+        }
     }
 
-    fn describe(&self, graph: &NamedGraph, shifts: bool) -> Outcome {
+    fn describe(&self, graph: &NamedGraph, lambda: f64, shifts: bool) -> Outcome {
         let mut outcome = Outcome::default();
-        let (lambda, (scan, scan_words)) = (self.lambda.get(), self.scan.words());
+        let (scan, scan_words) = self.scan.words();
         let kernel =
             if matches!(self.kernel, KernelArg::Metropolis) { "metropolis" } else { "gibbs" };
         outcome.fields(json!({"model": "hardcore", "lambda": lambda, "kernel": kernel, "scan": scan, "shifts": shifts}));
@@ -78,25 +73,35 @@ pub(crate) fn sample(
     sample: &SampleArgs,
     seed: Option<u64>,
 ) -> Result<Outcome> {
-    let (graph, model, update) = args.build()?;
-    let sampler = model.sampler(update, args.scan.scan()).map_err(|error| match error {
-        HardCoreError::Reducible(_) => anyhow!("{error}.\nUse --scan auto or --kernel gibbs. On a small graph, `mcmc audit` shows what goes wrong."),
-        other => other.into(),
-    })?;
-    let presentation = Presentation {
-        labels: vec![0, 1],
-        palette: vec![[232, 236, 241], [23, 61, 122]],
-        marginals: vec![(1, "occupied".into())],
-        stuck: "If the chains are stuck in different phases, only a smaller --lambda will help.",
-    };
-    let mut outcome = args.describe(&graph, sampler.shifts());
-    Job { graph: &graph, model: &model, presentation }.run(sampler, sample, seed, &mut outcome)?;
-    Ok(outcome)
+    let lambdas = args.lambda.values();
+    lambdas.iter().try_for_each(|&lambda| Fugacity::new(lambda).map(drop))?;
+    let graph = args.graph.load()?;
+    curve::sample(("lambda", &lambdas), &graph, sample, seed, |lambda, sample, seed| {
+        let model = HardCore::on(graph.sites.clone(), Fugacity::new(lambda)?);
+        let cure = "Use --scan auto or --kernel gibbs. On a small graph, `mcmc audit` shows what goes wrong.";
+        let sampler =
+            model.sampler(args.update(), args.scan.scan()).map_err(|error| match error {
+                HardCoreError::Reducible(_) => anyhow!("{error}.\n{cure}"),
+                other => other.into(),
+            })?;
+        let presentation = Presentation::occupation(
+            "If the chains are stuck in different phases, only a smaller --lambda will help.",
+        );
+        let mut outcome = args.describe(&graph, lambda, sampler.shifts());
+        Job { graph: &graph, model: &model, presentation }.run(
+            sampler,
+            sample,
+            seed,
+            &mut outcome,
+        )?;
+        Ok(outcome)
+    })
 }
 
 pub(crate) fn audit(args: &HardcoreArgs) -> Result<Outcome> {
-    let (graph, model, update) = args.build()?;
-    let mut outcome = args.describe(&graph, false);
-    crate::audit::describe(&mut outcome, &model.audit(update, args.scan.scan())?, args.scan);
+    let (lambda, graph) = (Fugacity::new(args.lambda.single("--lambda")?)?, args.graph.load()?);
+    let audit = HardCore::on(graph.sites.clone(), lambda).audit(args.update(), args.scan.scan())?;
+    let mut outcome = args.describe(&graph, lambda.get(), false);
+    crate::audit::describe(&mut outcome, &audit, args.scan);
     Ok(outcome)
 }

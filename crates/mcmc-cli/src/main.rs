@@ -4,15 +4,18 @@ mod args;
 mod audit;
 mod chain;
 mod coloring;
+mod curve;
 mod files;
 mod graph;
 mod hardcore;
 mod inspect;
 mod outcome;
+mod presentation;
 mod progress;
 mod report;
 mod restore;
 mod sample;
+mod spins;
 mod text;
 
 use std::process::ExitCode;
@@ -42,6 +45,14 @@ fn run(cli: &Cli) -> Result<Outcome> {
         Command::Sample(SampleModel::Coloring { model, sample }) => {
             coloring::sample(model, sample, cli.seed)
         }
+        Command::Sample(SampleModel::Ising { model, sample }) => {
+            model.spins().sample(sample, cli.seed)
+        }
+        Command::Sample(SampleModel::Potts { model, sample }) => {
+            model.spins().sample(sample, cli.seed)
+        }
+        Command::Audit(AuditModel::Ising { model }) => model.spins().audit(),
+        Command::Audit(AuditModel::Potts { model }) => model.spins().audit(),
         Command::Audit(AuditModel::Coloring { model }) => coloring::audit(model),
         Command::Audit(AuditModel::Hardcore { model }) => hardcore::audit(model),
         Command::Chain(command) => chain::run(command, cli),

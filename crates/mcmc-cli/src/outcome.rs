@@ -36,6 +36,10 @@ impl Outcome {
         }
     }
 
+    pub(crate) fn into_json(self) -> Value {
+        Value::Object(self.json)
+    }
+
     pub(crate) fn line(&mut self, line: impl AsRef<str>) {
         self.text.push_str(line.as_ref());
         self.text.push('\n');

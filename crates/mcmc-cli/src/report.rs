@@ -1,7 +1,7 @@
 //! A run's report as a table and as JSON.
 
 use mcmc_kernels::mcmc_diagnostics::{Ess, RHAT_LIMIT, Shortfall, Summary, Undefined};
-use mcmc_kernels::run::{Doubt, Report, Settings};
+use mcmc_kernels::run::{Doubt, Figure, Report, Settings};
 use serde_json::{Map, Value, json};
 
 use crate::outcome::Outcome;
@@ -9,11 +9,15 @@ use crate::text::{counted, grouped, significant, table, to_error};
 
 /// `stuck` is the model's advice for chains that do not mix.
 pub(crate) fn describe(outcome: &mut Outcome, report: &Report, settings: &Settings, stuck: &str) {
-    let estimates: Map<String, Value> = report
+    let mut estimates: Map<String, Value> = report
         .estimates
         .iter()
         .map(|estimate| (estimate.name.clone(), figures(estimate.summary.as_ref().ok())))
         .collect();
+    for derived in &report.derived {
+        let entry = estimates.entry(&derived.name).or_insert(figures(None));
+        (entry["mean"], entry["mcse"]) = (derived.value.into(), derived.mcse.ok().into());
+    }
     outcome.fields(json!({
         "seed": settings.seed,
         "shard": settings.shard,
@@ -55,6 +59,18 @@ pub(crate) fn describe(outcome: &mut Outcome, report: &Report, settings: &Settin
             }
             Ok(_) => {}
         }
+    }
+    for Figure { name, value, mcse } in
+        report.derived.iter().filter(|figure| figure.value.is_finite())
+    {
+        let cells = [
+            name.clone(),
+            to_error(*value, mcse.unwrap_or(f64::NAN)),
+            mcse.map_or("-".into(), |mcse| significant(mcse, 2)),
+        ];
+        rows.push(
+            cells.into_iter().chain(std::iter::repeat(String::new())).take(header.len()).collect(),
+        );
     }
     outcome.line(format!("\n{}\n", table(&rows)));
     notes.into_iter().for_each(|note| outcome.line(note));

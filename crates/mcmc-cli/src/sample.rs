@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use mcmc_formats::{DrawWriter, OutputFile, Picture, Rgb, Scene, StateWriter, write_vertex_table};
+use mcmc_formats::{DrawWriter, OutputFile, Picture, Scene, StateWriter, write_vertex_table};
 use mcmc_kernels::Value;
 use mcmc_kernels::run::{Monitor, Progress, Settings, Stage};
 use mcmc_sites::{Model, SiteSampler, States, Tiling, ensure_memory};
@@ -15,20 +15,10 @@ use crate::args::SampleArgs;
 use crate::files::{Output, extension};
 use crate::graph::NamedGraph;
 use crate::outcome::Outcome;
+use crate::presentation::Presentation;
 use crate::progress::Bar;
 use crate::report;
 use crate::text::counted;
-
-/// How a model's values appear in files.
-pub(crate) struct Presentation {
-    /// The number written for each value.
-    pub labels: Vec<i32>,
-    pub palette: Vec<Rgb>,
-    /// The values that `--marginals` lists, with their columns' names.
-    pub marginals: Vec<(Value, String)>,
-    /// What to say when the chains do not mix.
-    pub stuck: &'static str,
-}
 
 /// A model that is ready to be sampled.
 pub(crate) struct Job<'a> {

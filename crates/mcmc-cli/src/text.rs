@@ -47,7 +47,7 @@ pub(crate) fn table(rows: &[Vec<String>]) -> String {
     };
     let lines: Vec<String> =
         rows.iter().map(|row| row.iter().zip(&widths).enumerate().map(cell).collect()).collect();
-    lines.join("\n")
+    lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use crate::{Choices, Fault, Kernel, Target};
 pub const MAX_AUDIT_STATES: usize = 4096;
 
 /// The most choices that are replayed for one part of a step from one state.
-const MAX_CHOICES: usize = 1 << 22;
+const MAX_CHOICES: usize = 1 << 24;
 
 /// What a kernel does on a space small enough to list, found without sampling.
 #[derive(Clone, Debug)]

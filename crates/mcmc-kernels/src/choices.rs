@@ -1,5 +1,7 @@
 //! The randomness that discrete kernels may ask for.
 
+use std::sync::LazyLock;
+
 use rand::{Rng, RngExt};
 
 /// Random choices with finitely many outcomes. Every [`Rng`] makes them, and the
@@ -7,6 +9,21 @@ use rand::{Rng, RngExt};
 pub trait Choices {
     /// True with probability `p`: never if p ≤ 0, and always if p ≥ 1.
     fn coin(&mut self, p: f64) -> bool;
+
+    /// True with probability min(1, e⁻ˣ).
+    fn decay(&mut self, x: f64) -> bool {
+        self.coin(libm::exp(-x))
+    }
+
+    /// True with probability 1 / (1 + eˣ), which keeps its digits for x ≥ 0.
+    fn logistic(&mut self, x: f64) -> bool {
+        self.coin(logistic(x))
+    }
+
+    /// A coin of probability `p` for each set bit of `wanted`, and 0 for the others.
+    fn coins(&mut self, p: f64, wanted: u64) -> u64 {
+        (0..64).filter(|bit| wanted >> bit & 1 == 1 && self.coin(p)).map(|bit| 1 << bit).sum()
+    }
 
     /// A uniform index below `count`, which must be positive.
     fn index(&mut self, count: usize) -> usize;
@@ -28,6 +45,30 @@ impl<R: Rng + ?Sized> Choices for R {
             p = p * WORD - digits as f64;
         }
         p >= 1.0
+    }
+
+    #[inline(always)]
+    fn decay(&mut self, x: f64) -> bool {
+        static CUTS: LazyLock<Cuts> = LazyLock::new(|| cuts(|u| -libm::log(u)));
+        squeezed(self, &CUTS, x, |x| libm::exp(-x))
+    }
+
+    #[inline(always)]
+    fn logistic(&mut self, x: f64) -> bool {
+        static CUTS: LazyLock<Cuts> = LazyLock::new(|| cuts(|u| libm::log(1.0 / u - 1.0)));
+        squeezed(self, &CUTS, x, logistic)
+    }
+
+    /// Each coin shows the digit of `p` at which its own fair bits first give a 1.
+    #[inline]
+    fn coins(&mut self, mut p: f64, mut wanted: u64) -> u64 {
+        let mut shown = if p >= 1.0 { std::mem::take(&mut wanted) } else { 0 };
+        while wanted != 0 && p > 0.0 {
+            let (stops, digit) = (self.next_u64(), p >= 0.5);
+            shown |= if digit { wanted & stops } else { 0 };
+            (wanted, p) = (wanted & !stops, 2.0 * p - f64::from(digit));
+        }
+        shown
     }
 
     /// Exactly uniform, by Lemire's multiplication with rejection.
@@ -66,4 +107,31 @@ impl<R: Rng + ?Sized> Choices for R {
         }
         picked
     }
+}
+
+fn logistic(x: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(x))
+}
+
+const CELLS: usize = 1024;
+
+/// For each edge of the cells of [0, 1], the x at which a falling chance equals it.
+type Cuts = [f64; CELLS + 1];
+
+fn cuts(inverse: impl Fn(f64) -> f64) -> Cuts {
+    std::array::from_fn(|edge| inverse(edge as f64 / CELLS as f64))
+}
+
+/// A coin of probability `chance(x)`. The cell that the uniform number falls in nearly always
+/// settles it, so the chance is seldom worked out.
+#[inline(always)]
+fn squeezed<R: Rng + ?Sized>(
+    rng: &mut R,
+    cuts: &Cuts,
+    x: f64,
+    chance: impl Fn(f64) -> f64,
+) -> bool {
+    let cell = rng.next_u32() as usize % CELLS;
+    let (certain, possible) = (x <= cuts[cell + 1], x < cuts[cell]);
+    if certain == possible { certain } else { rng.coin(chance(x) * CELLS as f64 - cell as f64) }
 }

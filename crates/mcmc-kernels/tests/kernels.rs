@@ -264,3 +264,30 @@ fn seeded_steps_are_pinned() {
         .collect();
     assert_eq!(visited, [1, 1, 1, 1, 1, 1, 6, 7, 1, 1, 1, 1]);
 }
+
+#[test]
+fn the_quick_coins_have_exactly_their_chances() {
+    // Going through every cell, with a second uniform just inside or just outside what is left.
+    for x in [-1.0, 0.0, 0.3, 5.0, 20.0_f64] {
+        type Toss = fn(&mut Words, f64) -> bool;
+        for (toss, chance) in
+            [(Words::decay as Toss, (-x).exp().min(1.0)), (Words::logistic, 1.0 / (1.0 + x.exp()))]
+        {
+            let (whole, rest) = ((1024.0 * chance) as usize, (1024.0 * chance).fract());
+            let heads = |second: f64| {
+                (0..1024)
+                    .filter(|&cell| {
+                        toss(&mut words(&[cell, (second * 2.0_f64.powi(64)) as u64]), x)
+                    })
+                    .count()
+            };
+            assert_eq!(
+                [heads(rest * 0.999_999), heads(rest * 1.000_001)],
+                [whole + usize::from(rest > 0.0), whole],
+                "{x}"
+            );
+        }
+    }
+    // 0.625 is 0.101 in binary, and the lanes stop at its first, second, third and no digit.
+    assert_eq!(words(&[0b1_0001, 0b0010, 0b0100]).coins(0.625, 0b1111), 0b0101);
+}

@@ -25,6 +25,21 @@ where
     Ok(Audit::new(&*scan.kernel(Uncached(kernel()?), law.sites()), &Field::new(law)?, &states)?)
 }
 
+/// Audits a kernel whose step is a whole sweep.
+///
+/// # Errors
+/// As [`audit_kernel`], or if a step has too many branches.
+pub fn audit_sweep<K>(
+    law: &(impl Law + ?Sized),
+    kernel: impl FnOnce() -> Result<K, SitesError>,
+) -> Result<Audit, SitesError>
+where
+    K: Kernel<Branches, State: SiteState>,
+{
+    let states = Field::states(law)?;
+    Ok(Audit::new(&Uncached(kernel()?), &Field::new(law)?, &states)?)
+}
+
 /// Audits a rule on one lane, as [`SiteSampler::with_rule`](crate::SiteSampler::with_rule) runs it.
 ///
 /// # Errors
@@ -64,11 +79,26 @@ impl<K: SiteKernel<Branches, State: SiteState>> SiteKernel<Branches> for Uncache
         site: usize,
         rng: &mut Branches,
     ) -> Result<(), Fault> {
-        let mut state = K::State::from(values.clone());
-        self.0.update(&mut state, site, rng)?;
-        values.copy_from_slice(state.as_ref());
-        Ok(())
+        with_caches(values, |state| self.0.update(state, site, rng))
     }
+}
+
+impl<K: Kernel<Branches, State: SiteState>> Kernel<Branches> for Uncached<K> {
+    type State = Vec<Value>;
+
+    fn step(&self, values: &mut Vec<Value>, rng: &mut Branches) -> Result<(), Fault> {
+        with_caches(values, |state| self.0.step(state, rng))
+    }
+}
+
+fn with_caches<S: SiteState>(
+    values: &mut [Value],
+    change: impl FnOnce(&mut S) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let mut state = S::from(values.to_vec());
+    change(&mut state)?;
+    values.copy_from_slice(state.as_ref());
+    Ok(())
 }
 
 /// The plain twin of the packed sweep under a weight on variety: each class's update is a proposal.

@@ -26,6 +26,8 @@ pub(crate) trait Engine: Send + Sync {
     /// Adds, for each chain, how many sites of these classes have `value`.
     fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]);
 
+    fn edges(&self) -> Edges<'_>;
+
     /// How many distinct values, of the `values` possible, each chain has.
     fn varieties(&self, values: usize) -> [usize; PACK_CHAINS];
 
@@ -46,14 +48,31 @@ pub(crate) trait Engine: Send + Sync {
     fn read_tally(&self, chain: usize, tally: &[u32], by_site: &mut [u32]);
 }
 
+/// What a model can learn of its edges, in the form that is cheap for the engine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Edges<'a> {
+    /// For each packed chain, the edges whose ends agree, or that are [marked](crate::Rule::marks) and do not.
+    Content(Vec<u64>),
+    /// The state of the one chain, before any shift or rotation.
+    Unpacked(&'a [Value]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Symmetry {
+    /// Of the sites, round a lattice.
+    Shifts,
+    /// Of the values, modulo their number.
+    Rotations,
+}
+
 /// Up to 64 chains of one model.
 pub struct Chains<'a> {
     pub(crate) model: &'a dyn Model,
     pub(crate) engine: Box<dyn Engine + 'a>,
     pub(crate) chains: usize,
-    /// The source of lattice shifts, if they are among the moves. The stored states stay where
-    /// they are, and each sweep's shift is applied as they are read.
-    pub(crate) shifts: Option<Stream>,
+    /// The symmetries among the moves, and their source. The stored states stay as they are, and
+    /// each sweep's symmetry is applied as they are read.
+    pub(crate) symmetry: Option<(Symmetry, Stream)>,
     pub(crate) sweeps: u64,
     pub(crate) watched: Option<Place>,
 }
@@ -93,7 +112,7 @@ impl PhaseCounts {
 }
 
 impl Chains<'_> {
-    /// Counts the sites that have `value`.
+    /// Counts the sites that have `value` before any [rotation](Chains::rotations).
     #[must_use]
     pub fn count(&self, value: Value) -> PhaseCounts {
         let sites = self.model.sites();
@@ -112,6 +131,26 @@ impl Chains<'_> {
                 .for_each(|(turn, shift)| *turn = lattice.phase(shift) as u8);
         }
         found
+    }
+
+    /// The state of the edges.
+    #[must_use]
+    pub fn edges(&self) -> Edges<'_> {
+        self.engine.edges()
+    }
+
+    /// What has to be added to each chain's values, modulo their number. It is 0 unless
+    /// [rotations](crate::SiteSampler::with_rotations) are among the moves.
+    pub fn rotations(&self) -> impl Iterator<Item = Value> {
+        let (mut rng, values) = (self.source_of(Symmetry::Rotations), self.model.values());
+        (0..self.chains).map(move |_| rng.as_mut().map_or(0, |rng| rng.index(values) as Value))
+    }
+
+    /// The stream of a symmetry at this sweep. It depends on the sweep's number alone, so looking changes nothing.
+    fn source_of(&self, wanted: Symmetry) -> Option<Stream> {
+        let mut rng = self.symmetry.as_ref().filter(|(symmetry, _)| *symmetry == wanted)?.1.clone();
+        rng.set_word_pos(u128::from(self.sweeps) * SHIFT_WORDS);
+        Some(rng)
     }
 
     /// How many distinct values each chain has.
@@ -140,13 +179,18 @@ impl Chains<'_> {
         {
             lattice.shift(&mut state, shift);
         }
+        if let Some(turn @ 1..) = self.rotations().nth(chain) {
+            let values = self.model.values() as Value;
+            state.iter_mut().for_each(|value| {
+                *value = (*value + turn).min((*value + turn).wrapping_sub(values))
+            });
+        }
         state
     }
 
-    /// Each chain's uniform shift. It depends on the sweep's number alone, so looking changes nothing.
+    /// Each chain's uniform shift.
     fn shifts(&self) -> Option<impl Iterator<Item = Point>> {
-        let (mut rng, lattice) = (self.shifts.clone()?, self.model.sites().lattice()?);
-        rng.set_word_pos(u128::from(self.sweeps) * SHIFT_WORDS);
+        let (mut rng, lattice) = (self.source_of(Symmetry::Shifts)?, self.model.sites().lattice()?);
         let mut along =
             move |axis| if lattice.side(axis) == 1 { 0 } else { rng.index(lattice.side(axis)) };
         Some((0..self.chains).map(move |_| [along(0), along(1), along(2)]))

@@ -110,7 +110,27 @@ impl Graph {
     #[must_use]
     #[inline]
     pub fn neighbors(&self, vertex: usize) -> &[u32] {
-        &self.neighbors[self.offsets[vertex] as usize..self.offsets[vertex + 1] as usize]
+        &self.neighbors[self.positions(vertex)]
+    }
+
+    /// Where a vertex's neighbours lie among those of all vertices, so that an array of twice as
+    /// many entries as edges can hold something for each.
+    ///
+    /// # Panics
+    /// If the vertex is out of range.
+    #[must_use]
+    #[inline]
+    pub fn positions(&self, vertex: usize) -> std::ops::Range<usize> {
+        self.offsets[vertex] as usize..self.offsets[vertex + 1] as usize
+    }
+
+    /// The [position](Graph::positions) of `to` among the neighbours of `from`, if it is one.
+    #[must_use]
+    pub fn position(&self, from: usize, to: usize) -> Option<usize> {
+        Some(
+            self.positions(from).start
+                + self.neighbors(from).binary_search(&u32::try_from(to).ok()?).ok()?,
+        )
     }
 
     /// The most neighbours that a vertex has.

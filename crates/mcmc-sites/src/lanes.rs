@@ -26,12 +26,42 @@ pub trait Lanes {
     /// A plane of the values of neighbour number `index`.
     fn neighbor(&self, index: usize, plane: usize) -> Self::Bits;
 
+    /// Whether the edge to neighbour number `index` is one of the rule's [marked](Rule::marks) ones.
+    fn marked(&self, index: usize) -> Self::Bits;
+
     /// Tosses the rule's [coin](Rule::coins) `number` afresh in each `wanted` lane, and gives 0
     /// in the others. Lanes that are not wanted cost no randomness.
     fn coin(&mut self, number: usize, wanted: Self::Bits) -> Self::Bits;
 
     /// Overwrites a plane of the sites' own values.
     fn set(&mut self, plane: usize, bits: Self::Bits);
+}
+
+/// Fills `planes` by tossing the fair coin `fair`, and gives the lanes where that makes a number below `values`.
+#[inline(always)]
+pub fn propose<L: Lanes>(
+    lanes: &mut L,
+    fair: usize,
+    values: usize,
+    planes: &mut [L::Bits],
+) -> L::Bits {
+    // Compare with the last value, from the lowest bit up.
+    let (all, last) = (lanes.splat(true), values - 1);
+    let mut valid = all;
+    for (plane, bit) in planes.iter_mut().enumerate() {
+        *bit = lanes.coin(fair, all);
+        valid = if last >> plane & 1 == 1 { valid | !*bit } else { valid & !*bit };
+    }
+    valid
+}
+
+/// Gives the sites the values in `planes`, in the `accepted` lanes.
+#[inline(always)]
+pub fn take<L: Lanes>(lanes: &mut L, planes: &[L::Bits], accepted: L::Bits) {
+    for (plane, &bit) in planes.iter().enumerate() {
+        let own = lanes.own(plane);
+        lanes.set(plane, own ^ (accepted & (own ^ bit)));
+    }
 }
 
 /// A model's tuned update of one site.
@@ -47,6 +77,12 @@ pub trait Rule: Send + Sync {
 
     /// The coins that the rule tosses.
     fn coins(&self) -> &[Coin];
+
+    /// A bit for each edge, such as the sign of its coupling, by [position](crate::Graph::positions).
+    /// Marks keep a lattice from packing its sites into lanes.
+    fn marks(&self) -> Option<&[bool]> {
+        None
+    }
 
     /// Updates the site in every lane.
     fn update<L: Lanes>(&self, lanes: &mut L);

@@ -121,6 +121,7 @@ impl Lattice {
         }
     }
 
+    /// Whether an axis wraps round.
     pub(crate) fn wraps(&self, axis: usize) -> bool {
         self.periodic && self.sides[axis] > 2
     }

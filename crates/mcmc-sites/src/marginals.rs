@@ -3,6 +3,7 @@
 use mcmc_kernels::Value;
 use mcmc_kernels::run::{Doubt, Observer};
 
+use crate::chains::Symmetry;
 use crate::{Chains, Model};
 
 /// A site fails if chains from different starts give it an R-hat of 1.1. The limit is looser than
@@ -36,9 +37,16 @@ impl Tally {
                 .zip(&by_site)
                 .for_each(|(share, &count)| *share += sign * f64::from(count));
         }
-        if pack.shifts.is_some() {
-            // A uniform shift takes every site to every other, so it can be averaged over exactly.
-            shares.fill(shares.iter().sum::<f64>() / shares.len() as f64);
+        // A uniform shift takes every site to every other, and a rotation every value, so either
+        // can be averaged over exactly.
+        match pack.symmetry {
+            Some((Symmetry::Shifts, _)) => {
+                shares.fill(shares.iter().sum::<f64>() / shares.len() as f64)
+            }
+            Some((Symmetry::Rotations, _)) => {
+                shares.fill(f64::from(self.draws) / pack.model.values() as f64)
+            }
+            None => {}
         }
         shares.iter_mut().for_each(|share| *share /= f64::from(self.draws));
     }

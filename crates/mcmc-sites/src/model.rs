@@ -1,6 +1,7 @@
 //! What a sampler needs from a model besides its law.
 
 use mcmc_kernels::Value;
+use mcmc_kernels::run::Derived;
 
 use crate::{Chains, Law, Sites};
 
@@ -9,7 +10,12 @@ pub trait Model: Law + Sync {
     /// The names of the watched quantities.
     fn quantities(&self) -> Vec<String>;
 
-    /// Writes the first chain's quantities, then the second's, and so on.
+    /// Figures to work out from the means, and the further moments that they need.
+    fn derived(&self) -> Derived<'_> {
+        Derived::default()
+    }
+
+    /// Writes the first chain's quantities and moments, then the second's, and so on.
     fn measure(&self, chains: &Chains<'_>, draws: &mut [f64]);
 
     /// One to four allowed states that lie far apart. Chains take them in turn.

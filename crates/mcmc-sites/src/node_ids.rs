@@ -47,6 +47,11 @@ impl<N: Copy + Debug + Eq + Hash> NodeIds<N> {
         }
     }
 
+    /// Pairs each of the sites' figures, in order, with its id.
+    pub fn keyed<T>(&self, figures: impl IntoIterator<Item = T>) -> Vec<(N, T)> {
+        figures.into_iter().enumerate().map(|(site, figure)| (self.id(site), figure)).collect()
+    }
+
     /// The site with an id.
     ///
     /// # Errors

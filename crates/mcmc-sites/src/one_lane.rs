@@ -39,7 +39,9 @@ impl<C: Choices + ?Sized, R: Rule> SiteKernel<C> for OneLane<'_, R> {
     fn update(&self, state: &mut Vec<Value>, site: usize, rng: &mut C) -> Result<(), Fault> {
         if !self.pinned.is_some_and(|pinned| pinned[site]) {
             let (neighbors, coins) = (self.graph.neighbors(site), self.rule.coins());
-            self.rule.update(&mut Lane { state, site, neighbors, coins, rng });
+            let marks =
+                self.rule.marks().map_or(&[][..], |marks| &marks[self.graph.positions(site)]);
+            self.rule.update(&mut Lane { state, site, neighbors, marks, coins, rng });
         }
         Ok(())
     }
@@ -49,6 +51,7 @@ struct Lane<'a, C: ?Sized> {
     state: &'a mut [Value],
     site: usize,
     neighbors: &'a [u32],
+    marks: &'a [bool],
     coins: &'a [Coin],
     rng: &'a mut C,
 }
@@ -70,6 +73,10 @@ impl<C: Choices + ?Sized> Lanes for Lane<'_, C> {
 
     fn neighbor(&self, index: usize, plane: usize) -> bool {
         self.state[self.neighbors[index] as usize] >> plane & 1 == 1
+    }
+
+    fn marked(&self, index: usize) -> bool {
+        self.marks.get(index) == Some(&true)
     }
 
     #[inline]

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use markov_core::{Stream, Streams};
-use mcmc_kernels::SiteKernel;
-use mcmc_kernels::run::{Doubt, Monitor, Sampler, Settings, run_observed};
+use mcmc_kernels::run::{Derived, Doubt, Monitor, Sampler, Settings, run_observed};
+use mcmc_kernels::{Kernel, SiteKernel};
 
-use crate::chains::{Engine, PACK_CHAINS};
+use crate::chains::{Engine, PACK_CHAINS, Symmetry};
 use crate::error::ensure_at_most;
 use crate::marginals::Tally;
 use crate::one_lane::OneLane;
@@ -39,7 +39,7 @@ enum Moves<'a> {
 pub struct SiteSampler<'a> {
     model: &'a dyn Model,
     moves: Moves<'a>,
-    shifts: bool,
+    symmetry: Option<Symmetry>,
     marginals: bool,
     doubt: Option<String>,
 }
@@ -72,8 +72,16 @@ impl<'a> SiteSampler<'a> {
         Self::new(model, moves)
     }
 
+    /// Takes a step of any kernel for a sweep, as for one that moves whole clusters.
+    pub fn with_sweep<K>(model: &'a dyn Model, kernel: K) -> Self
+    where
+        K: Kernel<Stream, State: SiteState> + Send + Sync + 'a,
+    {
+        Self::new(model, Moves::Scalar(starter(Box::new(kernel), 1, model.sites())))
+    }
+
     fn new(model: &'a dyn Model, moves: Moves<'a>) -> Self {
-        Self { model, moves, shifts: false, marginals: false, doubt: None }
+        Self { model, moves, symmetry: None, marginals: false, doubt: None }
     }
 
     /// Declares that the chain is not known to reach every state. No run of it then counts as
@@ -87,10 +95,15 @@ impl<'a> SiteSampler<'a> {
     /// its sides, each sweep then ends with a uniform shift, which swaps ordered phases.
     #[must_use]
     pub fn with_shifts(self) -> Self {
-        Self {
-            shifts: self.model.sites().lattice().is_some_and(|lattice| lattice.can_shift()),
-            ..self
-        }
+        let can_shift = self.model.sites().lattice().is_some_and(|lattice| lattice.can_shift());
+        Self { symmetry: can_shift.then_some(Symmetry::Shifts), ..self }
+    }
+
+    /// Declares that the law treats all values alike. Each sweep then ends by adding one uniform
+    /// number to them all, modulo their number, in place of any shift: for two values, a global flip.
+    #[must_use]
+    pub fn with_rotations(self) -> Self {
+        Self { symmetry: Some(Symmetry::Rotations), ..self }
     }
 
     /// Also estimates the law of every single site.
@@ -102,7 +115,7 @@ impl<'a> SiteSampler<'a> {
     /// Whether lattice shifts are among the moves.
     #[must_use]
     pub fn shifts(&self) -> bool {
-        self.shifts
+        self.symmetry == Some(Symmetry::Shifts)
     }
 
     /// Runs the chains. Read the report's verdict before its estimates.
@@ -171,8 +184,9 @@ impl<'a> SiteSampler<'a> {
     }
 
     fn can_pack_sites(&self) -> bool {
-        let uniform =
-            |rule: &dyn PackedRule| rule.coins().iter().all(|coin| matches!(coin, Coin::Same(_)));
+        let uniform = |rule: &dyn PackedRule| {
+            rule.marks().is_none() && rule.coins().iter().all(|coin| matches!(coin, Coin::Same(_)))
+        };
         self.model.sites().lattice().is_some()
             && self.model.pinned().is_none()
             && matches!(&self.moves, Moves::Packed(rule) if uniform(&**rule))
@@ -249,6 +263,10 @@ impl<'a> Sampler for Plan<'_, 'a> {
         self.sampler.model.quantities()
     }
 
+    fn derived(&self) -> Derived<'_> {
+        self.sampler.model.derived()
+    }
+
     fn starts(&self) -> usize {
         self.starts.len()
     }
@@ -264,7 +282,7 @@ impl<'a> Sampler for Plan<'_, 'a> {
                 chains: members.len(),
                 watched: self.sampler.model.watched_site().map(|site| engine.locate(site)),
                 engine,
-                shifts: self.sampler.shifts.then(|| streams.chain(first)),
+                symmetry: self.sampler.symmetry.map(|symmetry| (symmetry, streams.chain(first))),
                 sweeps: 0,
             }
         };

@@ -7,7 +7,7 @@ use markov_core::Stream;
 use mcmc_kernels::{Fault, Kernel, Value};
 
 use crate::Sites;
-use crate::chains::{Engine, PACK_CHAINS, Place};
+use crate::chains::{Edges, Engine, PACK_CHAINS, Place};
 use crate::law::variety;
 
 /// The state of a site kernel: a value for each site, and any caches that follow from those.
@@ -52,6 +52,10 @@ impl<S: SiteState> Engine for Scalar<'_, S> {
     fn sweep(&mut self) -> Result<(), Fault> {
         (0..self.sweep.steps)
             .try_for_each(|_| self.sweep.kernel.step(&mut self.state, &mut self.rng))
+    }
+
+    fn edges(&self) -> Edges<'_> {
+        Edges::Unpacked(self.state.as_ref())
     }
 
     fn varieties(&self, values: usize) -> [usize; PACK_CHAINS] {

@@ -32,9 +32,9 @@ mod state;
 pub use ergodicity::{Answer, Ergodicity};
 pub use error::ColoringError;
 pub use mcmc_kernels::run::{Report, Settings};
-pub use mcmc_sites::{Marginal, Scan, Sites};
+pub use mcmc_sites::{Marginal, Samples, Scan, Sites};
 pub use model::{Coloring, MAX_COLORS, Weight};
-pub use sampling::{Method, Samples, Update};
+pub use sampling::{Method, Update};
 pub use search::Proof;
 pub use {mcmc_kernels, mcmc_sites, petgraph};
 

@@ -103,17 +103,13 @@ impl<N: Copy + Debug + Eq + Hash> Coloring<N> {
     /// # Errors
     /// [`ColoringError::NoneExists`] comes with a proof; otherwise it is [`ColoringError::NoneFound`].
     pub fn find(&self) -> Result<Vec<(N, Color)>, ColoringError> {
-        Ok(self.keyed(self.listed(&self.found_starts()?[0])))
+        Ok(self.ids.keyed(self.listed(&self.found_starts()?[0])))
     }
 
     /// Translates between node ids and site numbers.
     #[must_use]
     pub fn node_ids(&self) -> &NodeIds<N> {
         &self.ids
-    }
-
-    pub(crate) fn keyed(&self, colors: Vec<Color>) -> Vec<(N, Color)> {
-        colors.into_iter().enumerate().map(|(site, color)| (self.ids.id(site), color)).collect()
     }
 }
 

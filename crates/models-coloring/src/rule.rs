@@ -1,6 +1,6 @@
 //! The tuned Metropolis update, on bit planes.
 
-use mcmc_sites::{Chance, Coin, Lanes, Rule};
+use mcmc_sites::{Chance, Coin, Lanes, Rule, propose, take};
 
 use crate::MAX_COLORS;
 
@@ -28,24 +28,15 @@ impl BitMetropolis {
     /// `proposed` has room for exactly the planes.
     #[inline(always)]
     fn update_with<L: Lanes>(&self, lanes: &mut L, proposed: &mut [L::Bits]) {
-        // Compare with the last colour, from the lowest bit up.
-        let (all, last) = (lanes.splat(true), self.colors - 1);
-        let mut accepted = all;
-        for (plane, bit) in proposed.iter_mut().enumerate() {
-            *bit = lanes.coin(0, all);
-            accepted = if last >> plane & 1 == 1 { accepted | !*bit } else { accepted & !*bit };
-        }
+        let mut accepted = propose(lanes, 0, self.colors, proposed);
         for neighbor in 0..lanes.degree() {
-            let mut differs = !all;
+            let mut differs = lanes.splat(false);
             for (plane, &bit) in proposed.iter().enumerate() {
                 differs = differs | (bit ^ lanes.neighbor(neighbor, plane));
             }
             accepted = accepted & differs;
         }
-        for (plane, &bit) in proposed.iter().enumerate() {
-            let own = lanes.own(plane);
-            lanes.set(plane, own ^ (accepted & (own ^ bit)));
-        }
+        take(lanes, proposed, accepted);
     }
 }
 

@@ -4,13 +4,13 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use mcmc_kernels::Audit;
-use mcmc_kernels::run::{Report, Settings};
-use mcmc_sites::{Law, Marginal, Scan, SiteSampler, States, audit_kernel, audit_rule};
+use mcmc_kernels::run::Settings;
+use mcmc_sites::{Law, Marginal, Samples, Scan, SiteSampler, audit_kernel, audit_rule};
 
 use crate::kernels::Recolor;
 use crate::rule::BitMetropolis;
 use crate::search::peel;
-use crate::{Answer, Color, Coloring, ColoringError, Ergodicity};
+use crate::{Answer, Coloring, ColoringError, Ergodicity};
 
 /// Single-site moves are left to a graph only if its busiest vertex can expect this many free
 /// colours. With fewer it waits so long that Kempe moves are quicker, slow as their sweeps are.
@@ -86,9 +86,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Coloring<N> {
     /// Fails if no colouring is found, no kernel is guaranteed to reach them all, or the chains do
     /// not converge.
     pub fn sample(&self, settings: &Settings) -> Result<Samples<'_, N>, ColoringError> {
-        let sampled = self.sampler(Update::Auto, Scan::Auto)?.0.run(settings)?;
-        sampled.report.verdict.clone()?;
-        Ok(Samples { report: sampled.report.clone(), states: sampled.into_states()?, model: self })
+        self.sampler(Update::Auto, Scan::Auto)?.0.trusted_samples(settings, &self.ids)
     }
 
     /// The probability of each colour at each node, in the graph's order.
@@ -96,16 +94,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Coloring<N> {
     /// # Errors
     /// As [`Coloring::sample`].
     pub fn marginals(&self, settings: &Settings) -> Result<Vec<(N, Vec<Marginal>)>, ColoringError> {
-        let sampled = self.sampler(Update::Auto, Scan::Auto)?.0.with_marginals().run(settings)?;
-        sampled.report.verdict?;
-        let marginals = sampled.marginals.expect("they were asked for");
-        let of_site = |site| {
-            (
-                self.ids.id(site),
-                (0..self.values() as Color).map(|color| marginals.get(site, color)).collect(),
-            )
-        };
-        Ok((0..self.sites().vertices()).map(of_site).collect())
+        self.sampler(Update::Auto, Scan::Auto)?.0.trusted_marginals(settings, &self.ids)
     }
 
     /// A sampler with the chosen moves, and what is known of them. Unless they are guaranteed, no
@@ -156,28 +145,5 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Coloring<N> {
             false => audit_kernel(self, || Recolor::new(self, method), scan),
         };
         Ok((audit?, method))
-    }
-}
-
-/// Endless random colourings, each as every node with its colour, in the graph's order.
-pub struct Samples<'a, N> {
-    report: Report,
-    states: States<'a>,
-    model: &'a Coloring<N>,
-}
-
-impl<N> Samples<'_, N> {
-    /// The estimates from the run that came before the samples.
-    #[must_use]
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-}
-
-impl<N: Copy + Debug + Eq + Hash> Iterator for Samples<'_, N> {
-    type Item = Vec<(N, Color)>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        Some(self.model.keyed(self.states.next()?.expect("these kernels cannot fault")))
     }
 }

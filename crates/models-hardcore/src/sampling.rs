@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use mcmc_kernels::Audit;
 use mcmc_kernels::run::{Report, Settings};
-use mcmc_sites::{Law, Marginal, NodeIds, Scan, SiteSampler, States};
+use mcmc_sites::{Law, Marginal, NodeIds, Scan, SiteSampler};
 
 use crate::rules::Dynamics;
 use crate::{HardCore, HardCoreError};
@@ -28,13 +28,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
     /// # Errors
     /// Fails if the chains do not converge, or the run cannot be made.
     pub fn sample(&self, settings: &Settings) -> Result<Samples<'_, N>, HardCoreError> {
-        let sampled = self.sampler(Update::Auto, Scan::Auto)?.run(settings)?;
-        sampled.report.verdict.clone()?;
-        Ok(Samples {
-            report: sampled.report.clone(),
-            states: sampled.into_states()?,
-            ids: &self.ids,
-        })
+        self.sampler(Update::Auto, Scan::Auto)?.trusted_samples(settings, &self.ids).map(Samples)
     }
 
     /// The probability that each node is occupied, in the graph's order.
@@ -42,12 +36,10 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
     /// # Errors
     /// As [`HardCore::sample`].
     pub fn occupation(&self, settings: &Settings) -> Result<Vec<(N, Marginal)>, HardCoreError> {
-        let sampled = self.sampler(Update::Auto, Scan::Auto)?.with_marginals().run(settings)?;
-        sampled.report.verdict?;
-        let marginals = sampled.marginals.expect("they were asked for");
-        Ok((0..self.sites().vertices())
-            .map(|site| (self.ids.id(site), marginals.get(site, 1)))
-            .collect())
+        let marginals = self
+            .sampler(Update::Auto, Scan::Auto)?
+            .trusted_marginals::<N, HardCoreError>(settings, &self.ids)?;
+        Ok(marginals.into_iter().map(|(node, by_value)| (node, by_value[1])).collect())
     }
 
     /// A sampler with the chosen moves. Its results are by site number; see [`HardCore::node_ids`].
@@ -109,17 +101,13 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
 }
 
 /// Endless random independent sets, each as its nodes in the graph's order.
-pub struct Samples<'a, N> {
-    report: Report,
-    states: States<'a>,
-    ids: &'a NodeIds<N>,
-}
+pub struct Samples<'a, N>(mcmc_sites::Samples<'a, N>);
 
 impl<N> Samples<'_, N> {
     /// The estimates from the run that came before the samples.
     #[must_use]
     pub fn report(&self) -> &Report {
-        &self.report
+        self.0.report()
     }
 }
 
@@ -127,11 +115,12 @@ impl<N: Copy + Debug + Eq + Hash> Iterator for Samples<'_, N> {
     type Item = Vec<N>;
 
     fn next(&mut self) -> Option<Vec<N>> {
-        let state = self.states.next()?.expect("a rule cannot fault");
         Some(
-            (0..state.len())
-                .filter(|&site| state[site] == 1)
-                .map(|site| self.ids.id(site))
+            self.0
+                .next()?
+                .into_iter()
+                .filter(|&(_, value)| value == 1)
+                .map(|(node, _)| node)
                 .collect(),
         )
     }

@@ -1,3 +1,37 @@
-//! The Ising and Potts models.
+//! Ising and Potts models on any graph, with couplings of either sign, fields and pinned vertices.
+//!
+//! ```
+//! use models_potts::{Potts, Settings, petgraph::graph::UnGraph};
+//!
+//! let edge = UnGraph::<(), ()>::from_edges([(0, 1)]);
+//! let model = Potts::ising(&edge, 0.5)?;
+//! let samples = model.sample(&Settings::seeded(1))?;
+//!
+//! // The energy is -s₀s₁ over the two vertices.
+//! let energy = samples.report().estimate("energy").ok_or("not watched")?;
+//! assert!((energy.mean + 0.5_f64.tanh() / 2.0).abs() < 5.0 * energy.mcse?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Model | π(s) ∝ | Values |
+//! |---|---|---|
+//! | Ising | exp(β (Σ Jᵤᵥ sᵤsᵥ + Σ hᵥ sᵥ)) | 0 is the spin -1, and 1 is +1 |
+//! | Potts | exp(β (Σ Jᵤᵥ \[sᵤ = sᵥ\] + Σ hᵥ(sᵥ))) | 0 to q - 1 |
 
+mod choice;
+mod clusters;
+mod error;
+mod kernels;
+mod model;
+mod observables;
 pub mod restore;
+mod rules;
+mod sampling;
+
+pub use error::PottsError;
+pub use mcmc_kernels::Value;
+pub use mcmc_kernels::run::{Report, Settings};
+pub use mcmc_sites::{Marginal, Samples, Scan, Sites};
+pub use model::{Kind, MAX_VALUES, Potts};
+pub use sampling::{Method, Update};
+pub use {mcmc_kernels, mcmc_sites, petgraph};

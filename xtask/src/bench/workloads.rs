@@ -22,6 +22,13 @@ pub(super) enum Ours {
         graph: String,
         extension: &'static str,
     },
+    /// The same for the energy.
+    PerEffectiveEnergy(String),
+    /// Nanoseconds for each update, where `{}` stands for the graph with weights between -2 and 2.
+    Weighted {
+        graph: &'static str,
+        args: String,
+    },
     /// What `benches/chains.rs` prints for these arguments.
     Library(String),
     /// Nanoseconds for each step of a path of the named input, through the command.
@@ -48,7 +55,10 @@ pub(super) struct Peer {
 }
 
 pub(super) fn all() -> Vec<Workload> {
-    [hardcore(), coloring(), graph_files(), finite_chains()].into_iter().flatten().collect()
+    [hardcore(), coloring(), graph_files(), finite_chains(), spins()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn chains_of(chains: usize) -> String {
@@ -264,5 +274,72 @@ fn finite_chains() -> Vec<Workload> {
         against: Against::Limit(1000.0),
         target: Some(1.0),
     });
+    rows
+}
+
+fn spins() -> Vec<Workload> {
+    let peer = |name, environment, args: String| Against::Peer(Peer { name, environment, args });
+    let (pip, conda) = (Environment::Pip("samplers"), Environment::Conda("graph-tool"));
+    let metropolis = |model: &str, chains, length| {
+        sweeps(&format!("{model} --kernel metropolis"), chains, length, 1)
+    };
+    let mut rows = Vec::new();
+    for (name, ours, rival, environment, args, target) in [
+        (
+            "ising torus:1024x1024 β=0.44, 1 chain",
+            Ours::PerUpdate(metropolis("ising torus:1024x1024 --beta 0.44", 1, 3000)),
+            "mcising",
+            pip,
+            "mcising torus:1024x1024 0.44",
+            10.0,
+        ),
+        (
+            "ising regular:10000,6 ±J, 256 chains",
+            Ours::PerUpdate(metropolis("ising regular:10000,6 --glass --beta 0.3", 256, 800)),
+            "dwave-samplers",
+            pip,
+            "dwave-glass regular:10000,6 0.3",
+            30.0,
+        ),
+        (
+            "ising regular:10000,6 real J, 1 chain",
+            Ours::Weighted {
+                graph: "regular:10000,6",
+                args: metropolis("ising {} --weighted --beta 0.3", 1, 10_000),
+            },
+            "dwave-samplers",
+            pip,
+            "dwave-real regular:10000,6 0.3",
+            3.0,
+        ),
+        (
+            "potts torus:256x256 q=8, 1 chain",
+            Ours::PerUpdate(metropolis("potts torus:256x256 --colors 8 --beta 1", 1, 30_000)),
+            "graph-tool",
+            conda,
+            "graph-tool-potts8 torus:256x256 1",
+            80.0,
+        ),
+    ] {
+        let against = peer(rival, environment, format!("samplers.py {args}"));
+        rows.push(Workload { name: name.into(), unit: "ns", ours, against, target: Some(target) });
+    }
+    let critical =
+        "sample ising torus:256x256 --beta 0.4406867935 --chains 1 --sweeps 4000 --threads 1";
+    for (rival, method) in
+        [("mcising, Wolff", "mcising wolff"), ("peapods, Swendsen-Wang", "peapods sw")]
+    {
+        let (name, against) = (
+            "ising torus:256x256 critical, an effective energy".into(),
+            peer(rival, pip, format!("clusters.py {method} 256")),
+        );
+        rows.push(Workload {
+            name,
+            unit: "µs",
+            ours: Ours::PerEffectiveEnergy(critical.into()),
+            against,
+            target: Some(2.0),
+        });
+    }
     rows
 }

@@ -6,6 +6,7 @@ mod graph;
 mod hardcore;
 mod outputs;
 mod restore;
+mod spins;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

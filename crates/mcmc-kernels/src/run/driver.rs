@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use ndarray::{ArrayView3, Axis};
+use ndarray::{ArrayView3, Axis, s};
 use rayon::prelude::*;
 
 use super::trace::Trace;
@@ -18,7 +18,9 @@ const SLICE_VALUES: usize = 1 << 16;
 const WARMUP_SHARE: f64 = 0.9;
 
 pub(super) struct Driver<'a> {
+    /// The numbers measured for each chain, of which the first are the watched ones.
     pub quantities: usize,
+    pub watched: usize,
     thin: u64,
     began: Instant,
     limit: Option<Duration>,
@@ -31,12 +33,14 @@ pub(super) struct Driver<'a> {
 impl<'a> Driver<'a> {
     pub(super) fn new(
         settings: &Settings,
-        quantities: usize,
+        watched: usize,
+        moments: usize,
         monitor: &'a mut dyn Monitor,
     ) -> Self {
         let (thin, limit) = (settings.thin, settings.time_limit());
         Self {
-            quantities,
+            quantities: watched + moments,
+            watched,
             thin,
             began: Instant::now(),
             limit,
@@ -76,9 +80,10 @@ impl<'a> Driver<'a> {
         trace: &mut Trace,
         sweeps: Range<u64>,
     ) -> Result<u64, Fault> {
+        let watched = self.watched;
         self.advance(Stage::Sampling, packs, observers, sweeps, self.thin, |monitor, draws| {
             trace.extend(draws);
-            monitor.draws(draws);
+            monitor.draws(draws.slice(s![.., .., ..watched]));
         })
     }
 

@@ -32,8 +32,8 @@ use markov_core::Streams;
 
 use self::driver::Driver;
 pub use self::kernel_sampler::{KernelChain, KernelSampler};
-pub use self::report::{Doubt, Estimate, Report};
-pub use self::sampler::{Monitor, Observer, Pack, Progress, Sampler, Stage};
+pub use self::report::{Doubt, Estimate, Figure, Report};
+pub use self::sampler::{Derived, Formula, Monitor, Observer, Pack, Progress, Sampler, Stage};
 pub use self::settings::{MAX_CHAINS, RunError, Settings};
 use self::trace::Trace;
 use self::verdict::Judge;
@@ -74,8 +74,8 @@ pub fn run_observed<S: Sampler, O: Observer<S::Pack>>(
     settings.check()?;
     let chains = settings.chains.unwrap_or_else(|| sampler.default_chains());
     let streams = Streams::new(settings.seed).shard(settings.shard);
-    let names = sampler.quantities();
-    let mut driver = Driver::new(settings, names.len(), monitor);
+    let (names, derived) = (sampler.quantities(), sampler.derived());
+    let mut driver = Driver::new(settings, names.len(), derived.moments, monitor);
 
     // With too few chains to use every start, scouts try the others. They go first and alone,
     // so that they need no more memory than the run.
@@ -93,14 +93,19 @@ pub fn run_observed<S: Sampler, O: Observer<S::Pack>>(
     let warmup = warmup::warm_up(&mut driver, &mut packs, settings.warmup, settings.sweeps)?;
 
     let mut observers: Vec<O> = packs.iter().map(observer).collect();
-    let mut trace = Trace::new(chains, names.len(), settings.ess);
+    let mut trace = Trace::new(chains, driver.quantities, settings.ess);
     let judge = Judge::new(sampler, settings, &names, &warmup, &scouts);
     let mut goal = settings.sweeps.unwrap_or(FIRST_CHECK.saturating_mul(settings.thin));
     let mut sweeps = 0;
     loop {
         sweeps = driver.sample(&mut packs, &mut observers, &mut trace, sweeps..goal)?;
-        let report = judge.report(&trace, sweeps, driver.interruption());
+        let mut report = judge.report(&trace, sweeps, driver.interruption());
         if report.verdict.is_ok() || settings.sweeps.is_some() || driver.interruption().is_some() {
+            report.derived = derived
+                .formulas
+                .iter()
+                .map(|(name, formula)| trace.figure(name, formula))
+                .collect();
             return Ok(Run { report, packs, observers });
         }
         goal = goal.saturating_mul(2);

@@ -16,6 +16,8 @@ pub struct Report {
     pub nested_groups: Option<usize>,
     /// One for each watched quantity.
     pub estimates: Vec<Estimate>,
+    /// One for each [derived](super::Derived) figure.
+    pub derived: Vec<Figure>,
     /// `Ok` if the chains converged, and otherwise the first reason for doubt.
     pub verdict: Result<(), Doubt>,
 }
@@ -28,6 +30,17 @@ pub struct Estimate {
     /// Mean, sd and standard error are from all draws. A long run takes the other figures from an
     /// evenly thinned record, so its ESS is a lower bound.
     pub summary: Result<Summary, Undefined>,
+}
+
+/// A function of the means of a run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    /// Its name.
+    pub name: String,
+    /// Its value; NaN if the draws do not define it.
+    pub value: f64,
+    /// Its standard error, by the delta method on batch means.
+    pub mcse: Result<f64, Undefined>,
 }
 
 /// Why a run's estimates cannot be trusted.
@@ -71,6 +84,12 @@ impl Report {
     #[must_use]
     pub fn estimate(&self, name: &str) -> Option<&Summary> {
         self.estimates.iter().find(|estimate| estimate.name == name)?.summary.as_ref().ok()
+    }
+
+    /// The derived figure called `name`, if there is one.
+    #[must_use]
+    pub fn figure(&self, name: &str) -> Option<&Figure> {
+        self.derived.iter().find(|figure| figure.name == name)
     }
 
     /// The largest integrated autocorrelation time of a watched quantity, in sweeps.

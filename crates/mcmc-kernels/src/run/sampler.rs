@@ -15,6 +15,11 @@ pub trait Sampler {
     /// The names of the watched quantities. Include the slowest, or convergence means little.
     fn quantities(&self) -> Vec<String>;
 
+    /// Figures to work out from the means of what is measured.
+    fn derived(&self) -> Derived<'_> {
+        Derived::default()
+    }
+
     /// How many far-apart starts there are. Chain c must begin at number `c % starts`.
     fn starts(&self) -> usize;
 
@@ -32,6 +37,18 @@ pub trait Sampler {
     }
 }
 
+/// A smooth function of means: those of the watched quantities, then those of the moments.
+pub type Formula<'a> = Box<dyn Fn(&[f64]) -> f64 + 'a>;
+
+/// Figures such as a variance, which are not the mean of anything, but need an error bar.
+#[derive(Default)]
+pub struct Derived<'a> {
+    /// How many further numbers each chain measures after its watched quantities, for the formulas alone.
+    pub moments: usize,
+    /// Each figure's name and formula.
+    pub formulas: Vec<(String, Formula<'a>)>,
+}
+
 /// One or more independent chains that advance together.
 pub trait Pack: Send {
     /// The number of chains.
@@ -43,7 +60,7 @@ pub trait Pack: Send {
     /// Fails if a kernel does.
     fn sweep(&mut self) -> Result<(), Fault>;
 
-    /// Writes the first chain's watched quantities, then the second's, and so on.
+    /// Writes the first chain's watched quantities and any [moments](Derived::moments), then the second's, and so on.
     fn measure(&self, draws: &mut [f64]);
 }
 

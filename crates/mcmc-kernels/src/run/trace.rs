@@ -3,6 +3,8 @@
 use mcmc_diagnostics::{Summary, Undefined, mcse_mean, nested_rhat, quantile};
 use ndarray::{Array2, ArrayView3};
 
+use super::{Figure, Formula};
+
 /// The fewest draws of a quantity that are kept over all chains, once there are that many.
 const KEPT_DRAWS: usize = 1 << 14;
 /// The fewest that are kept for each chain.
@@ -110,6 +112,31 @@ impl Trace {
         Array2::from_shape_fn((self.chains, rows.len()), |(chain, row)| {
             rows[row][chain * self.quantities + quantity]
         })
+    }
+
+    /// A function of the means. Near them it is linear, so its error is that of one sum of the batches.
+    pub(super) fn figure(&self, name: &str, formula: &Formula<'_>) -> Figure {
+        let batches: Vec<Array2<f64>> = (0..self.quantities)
+            .map(|quantity| self.batches(quantity) / self.batch_draws as f64)
+            .collect();
+        let mean =
+            |(batches, origin): (&Array2<f64>, &f64)| origin + batches.mean().unwrap_or(f64::NAN);
+        let means: Vec<f64> = batches.iter().zip(&self.origin).map(mean).collect();
+        let mut linear = Array2::zeros((self.chains, self.sums.len()));
+        for (quantity, batches) in
+            batches.iter().enumerate().filter(|(_, batches)| !batches.is_empty())
+        {
+            let step = 1e-3 * batches.std(0.0);
+            let at = |step: f64| {
+                let mut moved = means.clone();
+                moved[quantity] += step;
+                formula(&moved)
+            };
+            if step > 0.0 {
+                linear.scaled_add((at(step) - at(-step)) / (2.0 * step), batches);
+            }
+        }
+        Figure { name: name.to_owned(), value: formula(&means), mcse: mcse_mean(linear.view()) }
     }
 
     /// Whether a quantity changed often enough for its diagnostics to mean something.

@@ -51,6 +51,7 @@ impl<'a> Judge<'a> {
             sweeps,
             nested_groups,
             estimates,
+            derived: Vec::new(),
             verdict,
         }
     }

@@ -43,7 +43,10 @@ pub(super) fn warm_up<P: Pack>(
             warmup.draws.append(Axis(0), draws).expect("every draw has the same shape");
         })?;
         warmup.strides.resize(warmup.draws.len_of(Axis(0)), stride);
-        if fixed.is_none() && first > 0 && settled(warmup.draws.slice(s![first.., .., ..])) {
+        if fixed.is_none()
+            && first > 0
+            && settled(warmup.draws.slice(s![first.., .., ..driver.watched]))
+        {
             break;
         }
     }

@@ -18,6 +18,8 @@ pub(super) struct Cells {
     pub order: Vec<u32>,
     /// For each batch, where plane 0 lies of every site's first neighbour, then of its second, and so on.
     cells: Vec<u32>,
+    /// The marks of the edges, lined up as one plane of the neighbours is. Empty if there are none.
+    pub marks: Vec<Block>,
     /// For each of the rule's coins that differs by site.
     pub chances: Vec<Option<SiteChances>>,
 }
@@ -31,11 +33,7 @@ impl Layout {
 
         let kind = |site: usize| {
             let pinned = pinned.is_some_and(|pinned| pinned[site]);
-            (
-                sites.class_of(site) as u32,
-                pinned,
-                if pinned { 0 } else { graph.neighbors(site).len() as u32 },
-            )
+            (sites.class_of(site) as u32, pinned, graph.neighbors(site).len() as u32)
         };
         let mut sorted: Vec<_> =
             (0..sites.vertices()).map(|site| (kind(site), site as u32)).collect();
@@ -44,7 +42,7 @@ impl Layout {
         // A cell's number is its place in plane 0, as if there were no other planes.
         let mut cell_of = vec![0; sorted.len()];
         let (mut batches, mut class_sizes) = (Vec::new(), vec![0; sites.classes()]);
-        let (mut vectors, mut entries, mut first) = (0, 0, 0);
+        let (mut vectors, mut entries, mut first, mut marked_blocks) = (0, 0, 0, 0);
         for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
             let (class, pinned, degree) = alike[0].0;
             let degree = degree as usize;
@@ -62,7 +60,9 @@ impl Layout {
                     pinned,
                     entries: entries..end,
                     first,
+                    marks: marked_blocks,
                 });
+                marked_blocks += degree * lanes.div_ceil(LANES);
                 class_sizes[class as usize] += 1;
                 (vectors, entries, first) =
                     (vectors + lanes.div_ceil(LANES), end, first + members.len());
@@ -70,10 +70,18 @@ impl Layout {
         }
         let order: Vec<u32> = sorted.into_iter().map(|(_, site)| site).collect();
         let place = |cell: usize| (cell / per_block * per_block * planes + cell % per_block) as u32;
-        let mut cells = vec![0; entries];
+        let (mut cells, mut marks) =
+            (vec![0; entries], vec![Block::ZERO; rule.marks().map_or(0, |_| marked_blocks)]);
         for batch in &batches {
             let count = batch.lanes / width;
             for (member, &site) in order[batch.first..][..count].iter().enumerate() {
+                let own_marks =
+                    rule.marks().map_or(&[][..], |marks| &marks[graph.positions(site as usize)]);
+                for (index, _) in own_marks.iter().enumerate().filter(|&(_, &marked)| marked) {
+                    let lane = member * width;
+                    marks[batch.marks + index * batch.vectors() + lane / LANES].0[lane / 64 % 4] |=
+                        u64::MAX >> (64 - width) << (lane % 64);
+                }
                 let slots = cells[batch.entries.clone()].iter_mut().skip(member).step_by(count);
                 slots
                     .zip(graph.neighbors(site as usize))
@@ -92,7 +100,7 @@ impl Layout {
             chains,
             batches,
             &class_sizes,
-            Neighbors::Gathered(Cells { width, order, cells, chances }),
+            Neighbors::Gathered(Cells { width, order, cells, marks, chances }),
         )
     }
 }

@@ -35,69 +35,97 @@ pub(super) fn by_chain(
     value: Value,
     counts: &mut [u64; PACK_CHAINS],
 ) {
-    dispatch!(level, simd => if layout.chains == 1 {
-        counts[0] += all_lanes(simd, layout, batches, state, value);
-    } else {
-        each_chain(simd, layout, batches, state, value, counts);
+    dispatch!(level, simd => {
+        let mut counter = Counter::new(simd, layout, counts);
+        for batch in batches {
+            for vector in 0..batch.vectors() {
+                counter.add(matching(simd, layout, batch, vector, state, value));
+            }
+        }
+        counter.empty();
     });
 }
 
-#[inline(always)]
-fn all_lanes<S: Simd>(
-    simd: S,
+/// Adds to each chain's count the edges of a batch that are content: their ends agree, or they are
+/// marked and do not.
+pub(super) fn content_edges(
+    level: Level,
     layout: &Layout,
-    batches: &[Batch],
+    batch: &Batch,
     state: &[Block],
-    value: Value,
-) -> u64 {
-    let mut total = u64x4::splat(simd, 0);
-    for batch in batches {
-        for vector in 0..batch.vectors() {
-            total += matching(simd, layout, batch, vector, state, value).count_ones();
-        }
-    }
-    total.reduce_sum()
-}
-
-/// Gives every lane a counter of one byte, and empties the counters before they overflow.
-#[inline(always)]
-fn each_chain<S: Simd>(
-    simd: S,
-    layout: &Layout,
-    batches: &[Batch],
-    state: &[Block],
-    value: Value,
+    near: &[Block],
     counts: &mut [u64; PACK_CHAINS],
 ) {
-    let (zeros, ones) = ([u64x4::splat(simd, 0); 8], u64x4::splat(simd, 0x0101_0101_0101_0101));
-    let (mut counters, mut added) = (zeros, 0);
-    for batch in batches {
-        for vector in 0..batch.vectors() {
-            let lanes = matching(simd, layout, batch, vector, state, value);
-            for (bit, counter) in counters.iter_mut().enumerate() {
-                *counter += (lanes >> bit as u32) & ones;
-            }
-            added += 1;
-            if added == u8::MAX {
-                empty(simd, counters, layout.width, counts);
-                (counters, added) = (zeros, 0);
+    dispatch!(level, simd => {
+        let (mut counter, marks, vectors) = (Counter::new(simd, layout, counts), layout.marks(batch), batch.vectors());
+        for vector in 0..vectors {
+            let live = load(simd, &batch.live(vector));
+            for index in 0..batch.degree {
+                let mut differs = u64x4::splat(simd, 0);
+                for plane in 0..layout.planes {
+                    let other = &near[(index * layout.planes + plane) * vectors + vector];
+                    differs |= load(simd, &state[layout.block(batch, vector, plane)]) ^ load(simd, other);
+                }
+                counter.add(live & !(differs ^ load(simd, marks.get(index * vectors + vector).unwrap_or(&Block::ZERO))));
             }
         }
-    }
-    if added > 0 {
-        empty(simd, counters, layout.width, counts);
-    }
+        counter.empty();
+    });
 }
 
-#[inline(always)]
-fn empty<S: Simd>(simd: S, counters: [u64x4<S>; 8], width: usize, counts: &mut [u64; PACK_CHAINS]) {
-    let alternate = u64x4::splat(simd, 0x00ff_00ff_00ff_00ff);
-    for (bit, counter) in counters.into_iter().enumerate() {
-        for odd in 0..2 {
-            let sums = ((counter >> (8 * odd as u32)) & alternate).reduce_sum();
-            for pair in 0..4 {
-                counts[(16 * pair + 8 * odd + bit) & (width - 1) & 63] +=
-                    sums >> (16 * pair) & 0xffff;
+/// Counts lanes by chain. With several chains, every lane has a counter of one byte, and those are
+/// emptied before they overflow.
+struct Counter<'a, S: Simd> {
+    simd: S,
+    /// The bits in a cell, or 0 for a single chain, whose count is the first sum.
+    width: usize,
+    sums: [u64x4<S>; 8],
+    added: u8,
+    counts: &'a mut [u64; PACK_CHAINS],
+}
+
+impl<'a, S: Simd> Counter<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, layout: &Layout, counts: &'a mut [u64; PACK_CHAINS]) -> Self {
+        Self {
+            simd,
+            width: if layout.chains == 1 { 0 } else { layout.width },
+            sums: [u64x4::splat(simd, 0); 8],
+            added: 0,
+            counts,
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, lanes: u64x4<S>) {
+        if self.width == 0 {
+            self.sums[0] += lanes.count_ones();
+            return;
+        }
+        for (bit, sum) in self.sums.iter_mut().enumerate() {
+            *sum += (lanes >> bit as u32) & u64x4::splat(self.simd, 0x0101_0101_0101_0101);
+        }
+        self.added += 1;
+        if self.added == u8::MAX {
+            self.empty();
+        }
+    }
+
+    #[inline(always)]
+    fn empty(&mut self) {
+        let sums = std::mem::replace(&mut self.sums, [u64x4::splat(self.simd, 0); 8]);
+        if self.width == 0 {
+            self.counts[0] += sums[0].reduce_sum();
+        } else if std::mem::take(&mut self.added) > 0 {
+            let alternate = u64x4::splat(self.simd, 0x00ff_00ff_00ff_00ff);
+            for (bit, sum) in sums.into_iter().enumerate() {
+                for odd in 0..2 {
+                    let pairs = ((sum >> (8 * odd as u32)) & alternate).reduce_sum();
+                    for pair in 0..4 {
+                        self.counts[(16 * pair + 8 * odd + bit) & (self.width - 1) & 63] +=
+                            pairs >> (16 * pair) & 0xffff;
+                    }
+                }
             }
         }
     }

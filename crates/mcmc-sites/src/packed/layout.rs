@@ -38,6 +38,8 @@ pub(crate) struct Batch {
     pub entries: Range<usize>,
     /// The first site, or its place in the order of sites.
     pub first: usize,
+    /// The first block of its edges' marks, if there are any.
+    pub marks: usize,
 }
 
 impl Batch {
@@ -141,6 +143,17 @@ impl Layout {
     pub(super) fn block(&self, batch: &Batch, vector: usize, plane: usize) -> usize {
         let (between_vectors, between_planes) = self.strides(batch);
         batch.start + vector * between_vectors + plane * between_planes
+    }
+
+    /// A batch's marks, neighbour by neighbour. Empty if no edge is marked.
+    #[inline(always)]
+    pub(super) fn marks(&self, batch: &Batch) -> &[Block] {
+        match &self.neighbors {
+            Neighbors::Gathered(cells) if !cells.marks.is_empty() => {
+                &cells.marks[batch.marks..][..batch.degree * batch.vectors()]
+            }
+            _ => &[],
+        }
     }
 
     /// The value in one lane of a batch.

@@ -31,11 +31,11 @@ use rayon::prelude::*;
 use self::coins::Coins;
 pub use self::deposit::deposit;
 pub(crate) use self::layout::Layout;
-use self::layout::{Block, LANES, MAX_TILES, Neighbors, Source, Tile};
+use self::layout::{Batch, Block, LANES, MAX_TILES, Neighbors, Source, Tile};
 use self::variety::Variety;
 pub(crate) use self::vector::PackedRule;
 use self::vector::Work;
-use crate::chains::{Engine, PACK_CHAINS, Place};
+use crate::chains::{Edges, Engine, PACK_CHAINS, Place};
 use crate::{Law, Sites, Start};
 
 /// Counting fewer blocks than this takes less time than waking a thread.
@@ -147,26 +147,51 @@ impl ClassUpdate<'_> {
     fn run_tile(&self, tile: &Tile, own: &mut [Block], coins: &mut Coins, near: &mut Vec<Block>) {
         let layout = self.layout;
         for batch in layout.batches[tile.batches.clone()].iter().filter(|batch| !batch.pinned) {
-            let blocks = batch.vectors() * layout.planes;
-            if near.len() < blocks * batch.degree {
-                near.resize(blocks * batch.degree, Block::ZERO);
-            }
-            let near = &mut near[..blocks * batch.degree];
-            match &layout.neighbors {
-                Neighbors::Copied(pieces) => {
-                    pieces.line_up(self.level, batch, layout.planes, &self.source, near)
-                }
-                Neighbors::Gathered(cells) => {
-                    cells.line_up(batch, layout.planes, self.source.before, near)
-                }
-            }
-            let own = &mut own[batch.start - tile.start..][..blocks];
+            let near = line_up(self.level, layout, batch, &self.source, near);
+            let own = &mut own[batch.start - tile.start..][..batch.vectors() * layout.planes];
             self.rule.apply(self.level, Work { layout, batch, own, near, coins });
         }
     }
 }
 
+/// Puts each plane of each of a batch's neighbours in turn at the start of `near`.
+fn line_up<'a>(
+    level: Level,
+    layout: &Layout,
+    batch: &Batch,
+    source: &Source<'_>,
+    near: &'a mut Vec<Block>,
+) -> &'a [Block] {
+    let blocks = batch.vectors() * layout.planes * batch.degree;
+    if near.len() < blocks {
+        near.resize(blocks, Block::ZERO);
+    }
+    let near = &mut near[..blocks];
+    match &layout.neighbors {
+        Neighbors::Copied(pieces) => pieces.line_up(level, batch, layout.planes, source, near),
+        Neighbors::Gathered(cells) => cells.line_up(batch, layout.planes, source.before, near),
+    }
+    near
+}
+
 impl Engine for Packed<'_> {
+    fn edges(&self) -> Edges<'_> {
+        let (layout, mut counts) = (&*self.layout, [0; PACK_CHAINS]);
+        // With two classes, the first has one end of every edge.
+        let (batches, ends) = match &layout.classes[..] {
+            [first, _] => (&layout.batches[first.batches.clone()], 1),
+            _ => (&layout.batches[..], 2),
+        };
+        let source = Source { before: &self.state, after: &[], after_start: self.state.len() };
+        NEAR.with_borrow_mut(|near| {
+            for batch in batches {
+                let near = line_up(self.level, layout, batch, &source, near);
+                count::content_edges(self.level, layout, batch, &self.state, near, &mut counts);
+            }
+        });
+        Edges::Content(counts[..layout.chains].iter().map(|count| count / ends).collect())
+    }
+
     fn sweep(&mut self) -> Result<(), Fault> {
         let (rule, layout, level) = (&*self.rule, &*self.layout, self.level);
         for (number, class) in layout.classes.iter().enumerate() {

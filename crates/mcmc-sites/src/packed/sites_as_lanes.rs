@@ -141,6 +141,7 @@ impl Layout {
                     mask,
                     degree,
                     pinned: false,
+                    marks: 0,
                     entries: first_piece..pieces.len(),
                     first,
                 });

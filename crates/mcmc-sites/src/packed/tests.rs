@@ -119,6 +119,9 @@ fn assert_twins(model: &Blank, planes: usize, chains: Option<usize>) {
     engine.count(value, 0..1, &mut counts);
     engine.count(value, 2..usize::MAX, &mut counts);
     engine.tally(value, &mut tally);
+    let crate::Edges::Content(content) = engine.edges() else {
+        unreachable!("the engine is packed")
+    };
     let varieties = engine.varieties(1 << planes);
     let twin = Scan::Auto.kernel::<Stream, _>(OneLane::new(model, Sum(planes)).unwrap(), sites);
     for (chain, start) in starts.iter().enumerate() {
@@ -132,6 +135,10 @@ fn assert_twins(model: &Blank, planes: usize, chains: Option<usize>) {
             .filter(|&site| found[site] == value && sites.class_of(site) != 1)
             .count();
         assert_eq!(counts[chain], counted as u64);
+        assert_eq!(
+            content[chain],
+            sites.graph().unwrap().edges().filter(|&(a, b)| found[a] == found[b]).count() as u64
+        );
         assert_eq!(varieties[chain], variety(expected.iter().copied()));
         assert_eq!(engine.value(chain, engine.locate(found.len() / 2)), found[found.len() / 2]);
         engine.read_tally(chain, &tally, &mut found);

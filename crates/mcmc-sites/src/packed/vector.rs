@@ -19,6 +19,7 @@ pub(crate) struct Work<'a> {
 pub(crate) trait PackedRule: Send + Sync {
     fn planes(&self) -> usize;
     fn coins(&self) -> &[Coin];
+    fn marks(&self) -> Option<&[bool]>;
     fn apply(&self, level: Level, work: Work<'_>);
 }
 
@@ -29,6 +30,10 @@ impl<R: Rule> PackedRule for R {
 
     fn coins(&self) -> &[Coin] {
         Rule::coins(self)
+    }
+
+    fn marks(&self) -> Option<&[bool]> {
+        Rule::marks(self)
     }
 
     fn apply(&self, level: Level, work: Work<'_>) {
@@ -57,8 +62,18 @@ fn run<S: Simd, R: Rule>(simd: S, rule: &R, work: Work<'_>, degree: usize) {
     let Work { layout, batch, own, near, coins } = work;
     let (own, fair) = (&mut own[..vectors * planes], coins.fair_mask());
     let work = Work { layout, batch, own, near, coins };
-    let mut lanes =
-        Vector { simd, work, degree, planes, vectors, strides, fair, vector: 0, live: body };
+    let mut lanes = Vector {
+        simd,
+        work,
+        marks: layout.marks(batch),
+        degree,
+        planes,
+        vectors,
+        strides,
+        fair,
+        vector: 0,
+        live: body,
+    };
     for vector in 0..vectors {
         lanes.vector = vector;
         if vector + 1 == vectors {
@@ -75,6 +90,7 @@ struct Vector<'a, S: Simd> {
     planes: usize,
     vectors: usize,
     strides: (usize, usize),
+    marks: &'a [Block],
     fair: u64,
     vector: usize,
     /// Other lanes hold leftovers. They must neither be written nor use up coins.
@@ -111,6 +127,11 @@ impl<S: Simd> Lanes for Vector<'_, S> {
         let column =
             &self.work.near[(index * self.planes + plane) * self.vectors..][..self.vectors];
         load(self.simd, &column[self.vector])
+    }
+
+    #[inline(always)]
+    fn marked(&self, index: usize) -> u64x4<S> {
+        load(self.simd, self.marks.get(index * self.vectors + self.vector).unwrap_or(&Block::ZERO))
     }
 
     #[inline(always)]

@@ -1,0 +1,201 @@
+//! Where chains start, and what is measured.
+
+use mcmc_kernels::markov_core::Streams;
+use mcmc_kernels::run::{Derived, Formula};
+use mcmc_kernels::{Choices, Value};
+use mcmc_sites::{Chains, Edges, Lattice, Law, Model, Start};
+
+use crate::{Kind, Potts};
+
+const QUANTITIES: [&str; 4] = ["energy", "abs_magnetization", "magnetization", "abs_staggered"];
+/// After the quantities come the energy squared, m² and m⁴.
+const MEASURED: usize = QUANTITIES.len() + 3;
+
+static HALF_IF: [f64; 2] = [0.0, 0.5];
+
+impl<N> Potts<N> {
+    /// What the edges add to the bracket in each chain, and the fields too where they differ by site.
+    fn brackets(&self, chains: &Chains<'_>) -> Vec<f64> {
+        let (edges, gap) = (self.sites().edges() as f64, self.gap());
+        // Every edge gives J (1 - gap) at least, and J · gap more if its ends agree.
+        let total = || {
+            if self.couplings.is_empty() { edges } else { self.couplings.iter().sum::<f64>() / 2.0 }
+        };
+        match chains.edges() {
+            Edges::Content(counts) => {
+                // The rule marks the edges that are content when their ends differ. Those of one sign
+                // have J = size, where the size is negative if β is, and the others J = -size.
+                let size = self.coupling(0).abs().copysign(self.beta);
+                let (size, marked) = if self.marks().is_some() {
+                    (size, (edges - total() / size) / 2.0)
+                } else {
+                    (self.coupling(0), 0.0)
+                };
+                let least = total() * (1.0 - gap);
+                counts
+                    .into_iter()
+                    .map(|content| least + gap * size * (content as f64 - marked))
+                    .collect()
+            }
+            Edges::Unpacked(state) => {
+                let (graph, mut alike, mut agreeing, mut fields) = (self.listed(), 0_u64, 0.0, 0.0);
+                for (site, &own) in state.iter().enumerate() {
+                    let (neighbors, agrees) = (graph.neighbors(site), |other: u32| {
+                        u64::from(state[other as usize] == own)
+                    });
+                    if self.couplings.is_empty() {
+                        // Each edge is counted from its later end only.
+                        alike += neighbors
+                            .iter()
+                            .take_while(|&&other| (other as usize) < site)
+                            .map(|&other| agrees(other))
+                            .sum::<u64>();
+                    } else {
+                        // A table of factors, since the compiler would turn a product with 0 or 1 into a branch.
+                        let edges = neighbors.iter().zip(&self.couplings[graph.positions(site)]);
+                        agreeing += edges
+                            .map(|(&other, coupling)| coupling * HALF_IF[agrees(other) as usize])
+                            .sum::<f64>();
+                    }
+                }
+                if self.fields.len() > self.values() {
+                    fields = self
+                        .fields
+                        .chunks(self.values())
+                        .zip(state)
+                        .map(|(field, &value)| field[value as usize])
+                        .sum();
+                }
+                vec![total() * (1.0 - gap) + gap * (alike as f64 + agreeing) + fields]
+            }
+        }
+    }
+
+    /// For each position, whether the edge prefers its ends to differ. `None` if all edges are alike.
+    pub(crate) fn marks(&self) -> Option<impl Iterator<Item = bool>> {
+        let mixed = self.couplings.iter().any(|&coupling| coupling != self.couplings[0]);
+        mixed.then(|| {
+            self.couplings
+                .iter()
+                .map(|coupling| coupling.is_sign_negative() != self.beta.is_sign_negative())
+        })
+    }
+}
+
+impl<N: Sync> Model for Potts<N> {
+    fn quantities(&self) -> Vec<String> {
+        QUANTITIES.map(String::from).into()
+    }
+
+    fn derived(&self) -> Derived<'_> {
+        let (beta, vertices) = (self.beta, self.sites().vertices() as f64);
+        let formulas: [(&str, Formula<'_>); 3] = [
+            (
+                "specific_heat",
+                Box::new(move |means| beta * beta * vertices * (means[4] - means[0] * means[0])),
+            ),
+            (
+                "susceptibility",
+                Box::new(move |means| beta * vertices * (means[5] - means[1] * means[1])),
+            ),
+            ("binder_cumulant", Box::new(|means| 1.0 - means[6] / (3.0 * means[5] * means[5]))),
+        ];
+        Derived {
+            moments: MEASURED - QUANTITIES.len(),
+            formulas: formulas.map(|(name, formula)| (name.into(), formula)).into(),
+        }
+    }
+
+    fn measure(&self, chains: &Chains<'_>, draws: &mut [f64]) {
+        let (vertices, values) = (self.sites().vertices() as f64, self.values() as Value);
+        let (draws, mut brackets) = (draws.as_chunks_mut::<MEASURED>().0, self.brackets(chains));
+        // The value that the magnetisation counts, as each chain stores it.
+        let shown = Value::from(self.kind == Kind::Ising);
+        let stored: Vec<Value> =
+            chains.rotations().map(|turn| (shown + values - turn) % values).collect();
+        let uniform_field = self.field(0).filter(|_| self.fields.len() == values as usize);
+        for value in 0..values {
+            let counts = chains.count(value);
+            for (chain, [_, largest, own, staggered, ..]) in draws.iter_mut().enumerate() {
+                let count = counts.total(chain) as f64;
+                *largest = if value == 0 { count } else { count.max(*largest) };
+                *own = if value == stored[chain] { count } else { *own };
+                *staggered = (counts.in_phase(chain, 0).abs_diff(counts.in_phase(chain, 1)) as f64)
+                    .max(if value == 0 { 0.0 } else { *staggered });
+                brackets[chain] += uniform_field.map_or(0.0, |field| field[value as usize] * count);
+            }
+        }
+        let order = |count: f64| {
+            (f64::from(values) * count - vertices) / (f64::from(values - 1) * vertices)
+        };
+        for (draw, bracket) in draws.iter_mut().zip(brackets) {
+            let (energy, m) = (-bracket / vertices, order(draw[1]));
+            *draw = [
+                energy,
+                m,
+                order(draw[2]),
+                2.0 * draw[3] / vertices,
+                energy * energy,
+                m * m,
+                (m * m) * (m * m),
+            ];
+        }
+    }
+
+    /// Two ordered states, and two at random. The ordered ones bound every other start of an
+    /// unfrustrated Ising model, and a compact lattice then does without the random ones, which would
+    /// only freeze into stripes.
+    fn starts(&self) -> Vec<Start> {
+        let (sites, values) = (self.sites(), self.values());
+        let staggered = self.beta * self.coupling(0) < 0.0 && self.marks().is_none();
+        let ordered = |turn: usize| {
+            (0..sites.classes())
+                .map(|class| ((turn + if staggered { class } else { 0 }) % values) as Value)
+                .collect()
+        };
+        let mut starts = vec![Start::ByClass(ordered(0)), Start::ByClass(ordered(values - 1))];
+        let compact = sites.lattice().is_some_and(is_compact);
+        if !(compact
+            && values == 2
+            && self.couplings.is_empty()
+            && self.fields.len() <= 2
+            && self.pinned.is_empty()
+            && (!staggered || sites.classes() == 2))
+        {
+            let mut rng = Streams::new(0).chain(0);
+            starts.extend([(); 2].map(|()| {
+                Start::BySite((0..sites.vertices()).map(|_| rng.index(values) as Value).collect())
+            }));
+        }
+        if !self.pinned.is_empty() {
+            let with_pins =
+                |start: &Start| {
+                    (0..sites.vertices())
+                        .map(|site| {
+                            if self.pinned[site] {
+                                self.pins[site]
+                            } else {
+                                start.value(sites, site)
+                            }
+                        })
+                        .collect()
+                };
+            starts = starts.iter().map(|start| Start::BySite(with_pins(start))).collect();
+        }
+        starts
+    }
+
+    fn pinned(&self) -> Option<&[bool]> {
+        (!self.pinned.is_empty()).then_some(&self.pinned)
+    }
+
+    fn has_one_state(&self) -> bool {
+        self.pinned().is_some_and(|pinned| pinned.iter().all(|&pinned| pinned))
+    }
+}
+
+/// Whether a lattice has two or three sides of like length, and so orders as a whole.
+pub(crate) fn is_compact(lattice: &Lattice) -> bool {
+    let sides = lattice.sides();
+    sides.len() > 1 && sides.iter().all(|&side| sides.iter().all(|&other| other <= 4 * side))
+}
