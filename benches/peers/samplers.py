@@ -16,7 +16,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -107,20 +106,25 @@ def mcising(edges: Edges, beta: float) -> Chain:
     return Chain(lambda count: count and system.sweep(count, temperature=1 / beta))
 
 
-def graph_tool_state(edges: Edges, colors: int, coupling: float, start: Edges, rule: str) -> Any:
-    import graph_tool
+def graph_tool(edges: Edges, colors: int, coupling: float, start: Edges, rule: str) -> Chain:
+    """The Potts model. With the penalty as its coupling, it must end properly coloured."""
+    import graph_tool as gt
     from graph_tool import dynamics
 
-    graph_tool.seed_rng(SEED)
-    network = graph_tool.Graph(directed=False)
+    gt.seed_rng(SEED)
+    network = gt.Graph(directed=False)
     network.add_edge_list(edges)
     # In 2.98, PottsMetropolisState takes the opposite sign to the one that it documents.
     sign = -1 if rule == "Metropolis" else 1
-    return getattr(dynamics, f"Potts{rule}State")(
+    state = getattr(dynamics, f"Potts{rule}State")(
         network,
         sign * np.eye(colors),
         w=network.new_ep("double", val=coupling),
         s=network.new_vp("int32_t", vals=start),
+    )
+    return Chain(
+        lambda count: state.iterate_async(count * len(start)),
+        lambda: coupling != -PENALTY or bool(np.diff(state.get_state().a[edges]).all()),
     )
 
 
@@ -131,17 +135,12 @@ def graph_tool_coloring(edges: Edges, colors: float, *, rule: str) -> Chain:
         earlier[high].append(low)
     for vertex, others in enumerate(earlier):
         start[vertex] = min(set(range(int(colors))) - set(start[others].tolist()))
-    state = graph_tool_state(edges, int(colors), -PENALTY, start, rule)
-    return Chain(
-        lambda count: state.iterate_async(count * len(start)),
-        lambda: bool(np.diff(state.get_state().a[edges]).all()),
-    )
+    return graph_tool(edges, int(colors), -PENALTY, start, rule)
 
 
 def graph_tool_potts8(edges: Edges, beta: float) -> Chain:
     start = np.random.default_rng(SEED).integers(8, size=int(edges.max()) + 1)
-    state = graph_tool_state(edges, 8, beta, start, "Metropolis")
-    return Chain(lambda count: state.iterate_async(count * len(start)))
+    return graph_tool(edges, 8, beta, start, "Metropolis")
 
 
 PEERS: dict[str, Callable[[Edges, float], Chain]] = {

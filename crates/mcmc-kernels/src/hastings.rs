@@ -5,13 +5,18 @@ use std::fmt::Debug;
 use crate::kernel::{allowed, checked};
 use crate::{Choices, Fault, Kernel, Target};
 
-/// Accepts with probability min(1, r), given ln r. Every kernel that can reject calls this.
+/// Accepts with probability min(1, r), given ln r. A tuned kernel whose ratio cannot be NaN
+/// may toss the same coin itself, by [`Choices::decay`].
 ///
 /// # Errors
 /// Fails on NaN, which a comparison would silently take for yes or no.
 #[inline]
 pub fn accept<R: Choices + ?Sized>(log_ratio: f64, rng: &mut R) -> Result<bool, Fault> {
-    if log_ratio.is_nan() { Err(Fault::Ratio) } else { Ok(rng.coin(acceptance(log_ratio))) }
+    if log_ratio.is_nan() {
+        Err(Fault::Ratio)
+    } else {
+        Ok(log_ratio >= 0.0 || rng.decay(-log_ratio))
+    }
 }
 
 #[inline]

@@ -84,11 +84,20 @@ impl<'a, N> Local<'a, N> {
         // Sums of three shorten the wait for each addition, and unroll the loop.
         let ((threes, rest), (gains, rest_gains)) =
             (neighbors.as_chunks::<3>(), gains.as_chunks::<3>());
-        let rest =
-            rest.iter().zip(rest_gains).fold(0.0, |sum, (&other, &gain)| sum + pull(other, gain));
-        threes.iter().zip(gains).fold(rest, |sum, (to, gain)| {
-            sum + (pull(to[0], gain[0]) + pull(to[1], gain[1]) + pull(to[2], gain[2]))
-        })
+        let mut sum = 0.0;
+        for (to, gain) in threes.iter().zip(gains) {
+            sum += pull(to[0], gain[0]) + pull(to[1], gain[1]) + pull(to[2], gain[2]);
+        }
+        for (&other, &gain) in rest.iter().zip(rest_gains) {
+            sum += pull(other, gain);
+        }
+        sum
+    }
+
+    fn metropolis<R: Choices + ?Sized>(&self, state: &mut [Value], site: usize, rng: &mut R) {
+        let (old, new) =
+            (state[site], OtherValue.propose(state, site, self.model.values(), rng).candidate);
+        state[site] = if rng.decay(-self.gain(state, site, [old, new])) { new } else { old };
     }
 
     fn heat_bath<R: Choices + ?Sized>(&self, state: &mut [Value], site: usize, rng: &mut R) {
@@ -134,30 +143,33 @@ impl<N, R: Choices + ?Sized> SiteKernel<R> for Local<'_, N> {
     ) -> Result<(), Fault> {
         let (state, values, toll) =
             (state.as_mut_slice(), self.model.values(), if self.lazy { LAZINESS } else { 0.0 });
-        let (pinned, has_field) = (self.model.pinned.as_slice(), !self.model.fields.is_empty());
+        let (pinned, has_field, gibbs) =
+            (self.model.pinned.as_slice(), !self.model.fields.is_empty(), self.gibbs);
         let sites = sites.filter(|&site| pinned.get(site) != Some(&true));
-        let bias = |site| {
-            self.model.field(site).map_or(0.0, |field| self.model.beta * (field[1] - field[0]))
-        };
-        let lead = |state: &[Value], site| {
-            if has_field { self.pull(state, site) + bias(site) } else { self.pull(state, site) }
-        };
-        match (values, self.gibbs) {
-            (2, true) => sites.for_each(|site| {
-                let lead = lead(state, site);
+        if values > 2 {
+            sites.for_each(|site| {
+                if gibbs {
+                    self.heat_bath(state, site, rng)
+                } else {
+                    self.metropolis(state, site, rng)
+                }
+            });
+            return Ok(());
+        }
+        for site in sites {
+            let mut lead = self.pull(state, site);
+            if has_field {
+                lead += self
+                    .model
+                    .field(site)
+                    .map_or(0.0, |field| self.model.beta * (field[1] - field[0]));
+            }
+            if gibbs {
                 state[site] = Value::from(rng.logistic(lead.abs()) != (lead > 0.0));
-            }),
-            (2, false) => sites.for_each(|site| {
-                let loss = lead(state, site) * SPINS[state[site] as usize % 2];
+            } else {
+                let loss = lead * SPINS[state[site] as usize % 2];
                 state[site] ^= Value::from(rng.decay(if loss > 0.0 { loss } else { 0.0 } + toll));
-            }),
-            (_, true) => sites.for_each(|site| self.heat_bath(state, site, rng)),
-            (_, false) => sites.for_each(|site| {
-                let (old, new) =
-                    (state[site], OtherValue.propose(state, site, values, rng).candidate);
-                state[site] =
-                    if rng.decay(-self.gain(state, site, [old, new])) { new } else { old };
-            }),
+            }
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::sync::OnceLock;
 
 use mcmc_kernels::markov_core::Streams;
 use mcmc_kernels::{Choices, Value};
@@ -46,6 +47,18 @@ pub struct Potts<N = usize> {
     /// Both empty until a vertex is pinned.
     pub(crate) pinned: Vec<bool>,
     pub(crate) pins: Vec<Value>,
+    edge_list: OnceLock<EdgeList>,
+}
+
+/// Each edge once, for measuring.
+#[derive(Clone, Debug)]
+pub(crate) struct EdgeList {
+    pub ends: Vec<[u32; 2]>,
+    /// Empty while all are 1.
+    pub couplings: Vec<f64>,
+    pub total: f64,
+    /// Whether the couplings differ.
+    pub mixed: bool,
 }
 
 impl Potts {
@@ -92,6 +105,7 @@ impl<N: Copy + Debug + Eq + Hash> Potts<N> {
         let (forth, back) =
             graph.position(from, to).zip(graph.position(to, from)).ok_or_else(missing)?;
         let coupling = checked("a coupling", coupling)?;
+        self.edge_list.take();
         self.couplings.resize(2 * graph.edge_count(), 1.0);
         (self.couplings[forth], self.couplings[back]) = (coupling, coupling);
         Ok(())
@@ -165,6 +179,7 @@ impl<N> Potts<N> {
                 fields: Vec::new(),
                 pinned: Vec::new(),
                 pins: Vec::new(),
+                edge_list: OnceLock::new(),
             }
             .at(beta),
         }
@@ -227,6 +242,24 @@ impl<N> Potts<N> {
     #[inline]
     pub(crate) fn is_pinned(&self, site: usize) -> bool {
         self.pinned.get(site) == Some(&true)
+    }
+
+    pub(crate) fn edge_list(&self) -> &EdgeList {
+        self.edge_list.get_or_init(|| {
+            let graph = self.listed();
+            let coupling = |(a, b)| self.couplings.get(graph.position(a, b)?).copied();
+            let couplings: Vec<f64> = graph.edges().map_while(coupling).collect();
+            let (total, mixed) = (
+                couplings.iter().sum(),
+                couplings.iter().any(|&coupling| coupling != couplings[0]),
+            );
+            EdgeList {
+                ends: graph.edges().map(|(a, b)| [a as u32, b as u32]).collect(),
+                couplings,
+                total,
+                mixed,
+            }
+        })
     }
 
     /// The graph, which whoever set couplings or chose an unpacked kernel has listed.

@@ -5,13 +5,15 @@ use mcmc_kernels::run::{Derived, Formula};
 use mcmc_kernels::{Choices, Value};
 use mcmc_sites::{Chains, Edges, Lattice, Law, Model, Start};
 
+use crate::model::EdgeList;
 use crate::{Kind, Potts};
 
 const QUANTITIES: [&str; 4] = ["energy", "abs_magnetization", "magnetization", "abs_staggered"];
 /// After the quantities come the energy squared, m² and m⁴.
 const MEASURED: usize = QUANTITIES.len() + 3;
 
-static HALF_IF: [f64; 2] = [0.0, 0.5];
+/// A table, since the compiler would turn a product with 0 or 1 into a branch.
+static ONE_IF: [f64; 2] = [0.0, 1.0];
 
 impl<N> Potts<N> {
     /// What the edges add to the bracket in each chain, and the fields too where they differ by site.
@@ -19,7 +21,7 @@ impl<N> Potts<N> {
         let (edges, gap) = (self.sites().edges() as f64, self.gap());
         // Every edge gives J (1 - gap) at least, and J · gap more if its ends agree.
         let total = || {
-            if self.couplings.is_empty() { edges } else { self.couplings.iter().sum::<f64>() / 2.0 }
+            if self.couplings.is_empty() { edges } else { self.edge_list().total }
         };
         match chains.edges() {
             Edges::Content(counts) => {
@@ -38,26 +40,20 @@ impl<N> Potts<N> {
                     .collect()
             }
             Edges::Unpacked(state) => {
-                let (graph, mut alike, mut agreeing, mut fields) = (self.listed(), 0_u64, 0.0, 0.0);
-                for (site, &own) in state.iter().enumerate() {
-                    let (neighbors, agrees) = (graph.neighbors(site), |other: u32| {
-                        u64::from(state[other as usize] == own)
-                    });
-                    if self.couplings.is_empty() {
-                        // Each edge is counted from its later end only.
-                        alike += neighbors
-                            .iter()
-                            .take_while(|&&other| (other as usize) < site)
-                            .map(|&other| agrees(other))
-                            .sum::<u64>();
+                let EdgeList { ends, couplings, .. } = self.edge_list();
+                let agrees =
+                    |&[a, b]: &[u32; 2]| usize::from(state[a as usize] == state[b as usize]);
+                let (mut fields, agreeing) = (
+                    0.0,
+                    if couplings.is_empty() {
+                        ends.iter().map(agrees).sum::<usize>() as f64
                     } else {
-                        // A table of factors, since the compiler would turn a product with 0 or 1 into a branch.
-                        let edges = neighbors.iter().zip(&self.couplings[graph.positions(site)]);
-                        agreeing += edges
-                            .map(|(&other, coupling)| coupling * HALF_IF[agrees(other) as usize])
-                            .sum::<f64>();
-                    }
-                }
+                        ends.iter()
+                            .zip(couplings)
+                            .map(|(ends, coupling)| coupling * ONE_IF[agrees(ends)])
+                            .sum()
+                    },
+                );
                 if self.fields.len() > self.values() {
                     fields = self
                         .fields
@@ -66,14 +62,14 @@ impl<N> Potts<N> {
                         .map(|(field, &value)| field[value as usize])
                         .sum();
                 }
-                vec![total() * (1.0 - gap) + gap * (alike as f64 + agreeing) + fields]
+                vec![total() * (1.0 - gap) + gap * agreeing + fields]
             }
         }
     }
 
     /// For each position, whether the edge prefers its ends to differ. `None` if all edges are alike.
     pub(crate) fn marks(&self) -> Option<impl Iterator<Item = bool>> {
-        let mixed = self.couplings.iter().any(|&coupling| coupling != self.couplings[0]);
+        let mixed = !self.couplings.is_empty() && self.edge_list().mixed;
         mixed.then(|| {
             self.couplings
                 .iter()

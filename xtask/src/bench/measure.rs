@@ -27,9 +27,6 @@ impl Bench {
                 )
             }),
             Ours::PerEffectiveSample(args) => median(args, |result, seconds| {
-                let size = |figures: &serde_json::Value| {
-                    Some((figures["sd"].as_f64()? / figures["mcse"].as_f64()?).powi(2))
-                };
                 Some(
                     1e6 * seconds
                         / result["estimates"]
@@ -49,6 +46,28 @@ impl Bench {
                 })
             }
             Ours::Milliseconds(args) => median(args, |_, seconds| Some(1e3 * seconds)),
+            Ours::PerEffectiveEnergy(args) => median(args, |result, seconds| {
+                Some(1e6 * seconds / size(&result["estimates"]["energy"])?)
+            }),
+            Ours::Weighted { graph, args } => {
+                let name = "bench-weighted.txt";
+                json(&mut mcmc(&format!("graph {graph} --out {name}")))?;
+                // Multiples of the golden ratio spread evenly, in no relation to a random graph.
+                let weighted = |(line, number): (&str, u32)| {
+                    format!(
+                        "{line} {}\n",
+                        4.0 * (f64::from(number) * 0.618_033_988_749_895).fract() - 2.0
+                    )
+                };
+                let text: String = std::fs::read_to_string(target().join(name))?
+                    .lines()
+                    .zip(1..)
+                    .map(weighted)
+                    .collect();
+                std::fs::write(target().join(name), text)?;
+                self.ours(&Ours::PerUpdate(args.replace("{}", name)))
+            }
+            Ours::Driven(driver) => Ok(self.peer(driver)?.unwrap_or(f64::NAN)),
             Ours::Library(args) => {
                 json(&mut chains(args))?["cost"].as_f64().context("the benchmark printed no cost")
             }
@@ -72,10 +91,20 @@ impl Bench {
         };
         let Some(python) = python else { return Ok(None) };
         let result = json(
-            command(python, &format!("benches/peers/{}", peer.args)).env("OMP_NUM_THREADS", "1"),
+            command(python, &format!("benches/peers/{}", peer.args))
+                .env("MCMC", target().join("release/mcmc"))
+                .envs(
+                    ["OMP", "OPENBLAS", "NUMBA", "RAYON"]
+                        .map(|pool| (format!("{pool}_NUM_THREADS"), "1")),
+                ),
         )?;
         Ok(Some(result["cost"].as_f64().context("the peer printed no cost")?))
     }
+}
+
+/// The effective sample size behind an estimate's standard error.
+fn size(figures: &serde_json::Value) -> Option<f64> {
+    Some((figures["sd"].as_f64()? / figures["mcse"].as_f64()?).powi(2))
 }
 
 fn chains(args: &str) -> Command {

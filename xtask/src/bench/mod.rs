@@ -54,8 +54,10 @@ fn row(bench: &Bench, workload: &Workload) -> Result<[String; 6]> {
         Against::Ours(name, other) => (*name, Some(bench.ours(other)?)),
         Against::Limit(limit) => ("the limit", Some(*limit)),
     };
-    let ratio = theirs.map(|theirs| theirs / ours);
-    let figure = |value: f64| format!("{} {}", digits(value), workload.unit);
+    let ratio = theirs.map(|theirs| theirs / ours).filter(|ratio| !ratio.is_nan());
+    let figure = |value: f64| {
+        if value.is_nan() { "-".into() } else { format!("{} {}", digits(value), workload.unit) }
+    };
     let missed = |target| if ratio.is_some_and(|ratio| ratio < target) { ", MISSED" } else { "" };
     Ok([
         workload.name.clone(),

@@ -29,6 +29,8 @@ pub(super) enum Ours {
         graph: &'static str,
         args: String,
     },
+    /// What a Python driver prints after running `mcmc` itself. NaN if it is not installed.
+    Driven(Peer),
     /// What `benches/chains.rs` prints for these arguments.
     Library(String),
     /// Nanoseconds for each step of a path of the named input, through the command.
@@ -55,7 +57,7 @@ pub(super) struct Peer {
 }
 
 pub(super) fn all() -> Vec<Workload> {
-    [hardcore(), coloring(), graph_files(), finite_chains(), spins()]
+    [hardcore(), coloring(), graph_files(), finite_chains(), spins(), pictures()]
         .into_iter()
         .flatten()
         .collect()
@@ -327,7 +329,7 @@ fn spins() -> Vec<Workload> {
     let critical =
         "sample ising torus:256x256 --beta 0.4406867935 --chains 1 --sweeps 4000 --threads 1";
     for (rival, method) in
-        [("mcising, Wolff", "mcising wolff"), ("peapods, Swendsen-Wang", "peapods sw")]
+        [("mcising, Wolff", "mcising wolff"), ("peapods, Wolff", "peapods wolff")]
     {
         let (name, against) = (
             "ising torus:256x256 critical, an effective energy".into(),
@@ -342,4 +344,33 @@ fn spins() -> Vec<Workload> {
         });
     }
     rows
+}
+
+fn pictures() -> Vec<Workload> {
+    let driver = |name, task: &str| Peer {
+        name,
+        environment: Environment::Pip("pictures"),
+        args: format!("pictures.py {task}"),
+    };
+    [
+        (
+            "wrong pixels",
+            "%",
+            "wrong",
+            Against::Peer(driver("max-flow, told the noise", "maxflow")),
+        ),
+        ("wrong pixels", "%", "wrong", Against::Limit(0.47)),
+        ("time", "ms", "time", Against::Limit(200.0)),
+    ]
+    .map(|(what, unit, task, against)| {
+        let name = format!("restore the horse, 20% flipped, {what}");
+        Workload {
+            name,
+            unit,
+            ours: Ours::Driven(driver("mcmc", task)),
+            against,
+            target: Some(1.0),
+        }
+    })
+    .into()
 }
