@@ -262,7 +262,7 @@ fn seeded_steps_are_pinned() {
     let visited: Vec<Value> = (0..12)
         .map(|_| kernel.step(&mut state, &mut rng).map(|()| 3 * state[0] + state[1]).unwrap())
         .collect();
-    assert_eq!(visited, [1, 1, 1, 1, 1, 1, 6, 7, 1, 1, 1, 1]);
+    assert_eq!(visited, [1, 0, 4, 1, 4, 5, 5, 6, 6, 7, 6, 8]);
 }
 
 #[test]

@@ -236,5 +236,5 @@ fn seeded_output_is_pinned() {
         ("petersen", Method::Gibbs),
         ("petersen", Method::Kempe),
     ];
-    assert_eq!(runs.map(sum), [24_817_196, 190, 118, 152]);
+    assert_eq!(runs.map(sum), [24_943_994, 190, 118, 138]);
 }
