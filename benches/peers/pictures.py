@@ -4,7 +4,7 @@
     pictures.py wrong      the same for the command in $MCMC, which is told nothing
     pictures.py time       its wall milliseconds on one thread
 
-Each is the mean over five noisy pictures.
+Each is the mean over ten noisy pictures, none of which was used in tuning.
 """
 
 from __future__ import annotations
@@ -57,7 +57,7 @@ def mcmc(noisy: Picture) -> tuple[Picture, float]:
 def main() -> None:
     task, clean = sys.argv[1], horse()
     costs = []
-    for seed in range(1, 6):
+    for seed in range(10, 20):
         noisy = clean ^ (np.random.default_rng(seed).random(clean.shape) < FLIPPED)
         restored, seconds = (maxflow if task == "maxflow" else mcmc)(noisy)
         costs.append(1e3 * seconds if task == "time" else 100 * (restored != clean).mean())
