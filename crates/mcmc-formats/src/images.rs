@@ -140,3 +140,47 @@ impl GreyFormat {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use png::{BitDepth, ColorType};
+
+    use super::*;
+
+    fn read(bytes: &[u8]) -> Vec<u8> {
+        ImageFile::grey(&decode(bytes).ok().unwrap()).pixels
+    }
+
+    #[test]
+    fn every_kind_of_png_gives_the_same_shades() {
+        let palette = [255, 0, 0, 9, 9, 9, 0, 0, 0];
+        for (color, depth, row) in [
+            (ColorType::Grayscale, BitDepth::Eight, &[0, 76, 255][..]),
+            (ColorType::Grayscale, BitDepth::Sixteen, &[0, 0, 76, 76, 255, 255]),
+            (ColorType::GrayscaleAlpha, BitDepth::Eight, &[0, 255, 0, 179, 9, 0]),
+            (ColorType::Rgba, BitDepth::Eight, &[0, 0, 0, 255, 255, 0, 0, 255, 9, 9, 9, 0]),
+            (ColorType::Indexed, BitDepth::Two, &[0b1000_0100]),
+        ] {
+            let mut bytes = Vec::new();
+            let mut encoder = png::Encoder::new(&mut bytes, 3, 1);
+            encoder.set_color(color);
+            encoder.set_depth(depth);
+            if color == ColorType::Indexed {
+                encoder.set_palette(&palette[..]);
+                encoder.set_trns(&[255, 0][..]);
+            }
+            encoder.write_header().unwrap().write_image_data(row).unwrap();
+            assert_eq!(read(&bytes), [0, 76, 255], "{color:?}, {depth:?}");
+        }
+    }
+
+    #[test]
+    fn a_jpeg_is_read() {
+        let shades: Vec<u8> = (0..128).map(|at| if at < 64 { 40 } else { 200 }).collect();
+        let mut bytes = Vec::new();
+        image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 100)
+            .write_image(&shades, 8, 16, ExtendedColorType::L8)
+            .unwrap();
+        assert_eq!(read(&bytes), shades);
+    }
+}
