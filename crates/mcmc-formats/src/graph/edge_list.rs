@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::builder::Builder;
 use super::heading::{Heading, ambiguous};
-use super::impostors::refuse_other_formats;
+use super::impostors::{refuse_other_formats, refuse_split_names};
 use super::vertices::Vertices;
 use super::write::Written;
 use super::{GraphFile, GraphOptions, name_comments};
@@ -27,6 +27,10 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
     }
     let sample = sample?;
     let Heading { titles, header, ends, weight, guessed, indexed } = Heading::new(&sample, told)?;
+    if blanks && !header && options.format.is_none() {
+        // The first row may be a title, which `check_first_edge` judges.
+        refuse_split_names(sample.get(titles + 1..).unwrap_or_default())?;
+    }
     let mut row = Row::default();
     for _ in 0..titles + usize::from(header) {
         rows.read(&mut row)?;

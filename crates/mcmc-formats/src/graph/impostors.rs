@@ -42,13 +42,38 @@ pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
     let labelled = first.cell(0).is_empty()
         && (first.cells.len() == rows.len() || rows.len() == SAMPLE)
         && rest.iter().zip(1..).all(|(row, at)| row.cell(0) == first.cell(at));
-    if rest.len() >= 3 && (labelled || rest.iter().all(bits)) {
+    if rest.len() >= 3 && (labelled || rest.iter().all(bits)) || is_weight_matrix(rows) {
         refuse!(
             first.line,
             "this looks like an adjacency matrix; if it is an edge list, use --format edges"
         );
     }
     Ok(())
+}
+
+/// A square of numbers with zeros down its diagonal, or one that is symmetric and wider than a weighted edge.
+fn is_weight_matrix(rows: &[Row<'_>]) -> bool {
+    let side = rows.len();
+    let square =
+        |row: &Row<'_>| row.cells.len() == side || side == SAMPLE && row.cells.len() > side;
+    let entry = |row: usize, column| rows[row].cell(column).parse::<f64>().ok();
+    let mut pairs = (0..side).flat_map(|row| (0..=row).map(move |column| (row, column)));
+    side >= 3
+        && rows.iter().all(square)
+        && ((0..side).all(|at| entry(at, at) == Some(0.0))
+            || side > 3 && pairs.all(|(a, b)| entry(a, b).is_some() && entry(a, b) == entry(b, a)))
+}
+
+/// Among rows of two words, a third word is more likely part of a name than a column of its own.
+pub(super) fn refuse_split_names(rows: &[Row<'_>]) -> Parsed<()> {
+    let wordy = |row: &&Row<'_>| (0..3).all(|at| row.cell(at).starts_with(char::is_alphabetic));
+    match rows.iter().find(wordy) {
+        Some(row) if rows.iter().any(|row| row.cells.len() == 2) => refuse!(
+            row.line,
+            "this row has more words than others, so a name seems to have blanks; quote it, or use --format edges to read only the first two words"
+        ),
+        _ => Ok(()),
+    }
 }
 
 /// GEXF would pass for GraphML, as both are XML.
