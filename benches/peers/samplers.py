@@ -60,7 +60,12 @@ def graph(name: str) -> Edges:
     family, size = name.split(":")
     if family == "regular":
         return regular(*map(int, size.split(",")))
-    return lattice([int(side) for side in size.split("x")], periodic=family == "torus")
+    sides = [int(side) for side in size.split("x")]
+    if family == "complete":
+        return np.stack(np.triu_indices(sides[0], 1), -1)
+    if family == "bipartite":
+        return np.argwhere(np.ones(sides)) + np.array([0, sides[0]])
+    return lattice(sides, periodic=family == "torus")
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
-//! Development tasks: `cargo xtask bench | ci | doc | gpu | mpi | report`.
+//! Development tasks: `cargo xtask bench | ci | doc | gpu | mpi | package | report`.
 
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "this is a command")]
 
 mod bench;
 mod mpi;
+mod package;
 mod python;
 mod report;
 mod shell;
@@ -23,6 +24,8 @@ usage: cargo xtask TASK
   doc   Build the API docs in target/doc.
   gpu   Run the tests that need a GPU, for which lavapipe will do.
   mpi   Run four shards under Open MPI's mpirun, and merge them.
+  package
+        Package every crate, and run the main job from the packages and from the last commit.
   lint-python
         Run ruff and mypy on the peer drivers, installing them under target/.
   report [PAGE...]
@@ -37,9 +40,10 @@ fn main() -> Result<()> {
         ["ci"] => ci(),
         ["doc"] => doc(),
         ["gpu"] => run(&mut cargo(
-            "test --workspace --features mcmc-cli/gpu --test gpu --test cli -- --ignored",
+            "test --workspace --features mcmc-cli/gpu --test gpu --test cli --test code -- --ignored",
         )),
         ["mpi"] => mpi::check(),
+        ["package"] => package::check(),
         ["lint-python"] => python::lint(),
         ["report", pages @ ..] => report::run(pages),
         [] | ["help" | "--help" | "-h"] => {
@@ -59,6 +63,6 @@ fn ci() -> Result<()> {
 }
 
 fn doc() -> Result<()> {
-    run(cargo("doc --workspace --lib --no-deps --all-features --exclude mcmc-benches")
+    run(cargo("doc --workspace --lib --no-deps --all-features --exclude mcmc-benches --exclude mcmc-manual")
         .env("RUSTDOCFLAGS", "-D warnings"))
 }

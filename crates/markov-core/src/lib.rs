@@ -1,20 +1,4 @@
-//! Finite Markov chains, dense or sparse, in discrete or continuous time: simulation, structure,
-//! stationary laws, hitting times, and fitting.
-//!
-//! ```
-//! use markov_core::{Distribution, Streams, TransitionMatrix, ndarray::array};
-//!
-//! let weather = TransitionMatrix::new(array![[0.75, 0.25], [0.5, 0.5]])?.with_names(["sun", "rain"])?;
-//! let (sun, rain) = (weather.state("sun")?, weather.state("rain")?);
-//!
-//! let start = Distribution::point(2, sun)?;
-//! let week: Vec<usize> = weather.path(&start, Streams::new(1).chain(0))?.take(7).collect();
-//! assert_eq!(weather.name(week[0]), "sun");
-//!
-//! assert!((weather.stationary()?.probabilities()[sun] - 2.0 / 3.0).abs() < 1e-15);
-//! assert_eq!(weather.hitting_times(&[rain])?[sun], 4.0);
-//! # Ok::<(), markov_core::ChainError>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! [`TransitionMatrix`] and [`RateMatrix`] are both a [`Chain`], whose page lists every method.
 //! [`Counts`] fits a chain to sequences. States are numbered from 0.

@@ -9,6 +9,7 @@ use mcmc_kernels::run::Settings;
 use crate::chain::ChainCommand;
 use crate::checkpoint::{CheckpointArgs, ResumeArgs};
 use crate::coloring::{ColoringArgs, ColoringKernel};
+use crate::completions::CompletionsArgs;
 use crate::count::CountArgs;
 use crate::device::DeviceArg;
 use crate::diagnose::DiagnoseArgs;
@@ -92,6 +93,12 @@ pub(crate) enum Command {
     /// Finish a run from its checkpoint, or extend a finished one
     #[command(after_help = "Example:\n  mcmc resume run.ckpt --sweeps 200000")]
     Resume(ResumeArgs),
+
+    /// Print a script with which a shell completes these commands and options
+    #[command(
+        after_help = "Example:\n  mcmc completions bash > ~/.local/share/bash-completion/completions/mcmc"
+    )]
+    Completions(CompletionsArgs),
 }
 
 impl Command {
@@ -353,4 +360,26 @@ pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
         .filter(|&seconds| seconds > 0.0)
         .ok_or("it must be a positive number")?;
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn check_examples(command: &clap::Command, name: &str) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let example = help.lines().map(str::trim).find(|line| line.starts_with(name));
+        let words = example.unwrap_or_else(|| panic!("{name} has no example")).split(' ');
+        Cli::try_parse_from(words.take_while(|&word| word != ">")).map(drop).unwrap();
+        for inner in command.get_subcommands() {
+            check_examples(inner, &format!("{name} {}", inner.get_name()));
+        }
+    }
+
+    #[test]
+    fn every_help_has_an_example_that_parses() {
+        check_examples(&Cli::command(), "mcmc");
+    }
 }

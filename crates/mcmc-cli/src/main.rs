@@ -5,6 +5,7 @@ mod audit;
 mod chain;
 mod checkpoint;
 mod coloring;
+mod completions;
 mod count;
 mod curve;
 mod device;
@@ -103,6 +104,7 @@ fn run(cli: &Cli) -> Result<Outcome> {
             AuditModel::Potts { model, moves } => model.spins().audit(moves),
         },
         Command::Chain(command) => chain::run(command, cli),
+        Command::Completions(args) => args.run(),
         Command::Diagnose(args) => args.run(seed),
         Command::Fit(args) => args.run(seed),
         Command::Topics(args) => args.run(seed),

@@ -64,6 +64,8 @@ pub(crate) enum SpinKernel {
     /// Redraw whole clusters
     #[value(aliases = ["sw", "cluster"])]
     SwendsenWang,
+    /// Swendsen-Wang and then a Gibbs sweep, for many colours
+    Hybrid,
     /// Single sites, on a ladder of smaller β
     Tempering,
 }
@@ -75,6 +77,7 @@ impl SpinKernel {
             Self::Gibbs => Update::Only(Method::Gibbs),
             Self::Metropolis => Update::Only(Method::Metropolis),
             Self::SwendsenWang => Update::Only(Method::SwendsenWang),
+            Self::Hybrid => Update::Only(Method::Hybrid),
             Self::Tempering => Update::Only(Method::Tempering),
         }
     }
@@ -85,6 +88,7 @@ fn describe_kernel(outcome: &mut Outcome, method: Method, scan: ScanArg, symmetr
         Method::Gibbs => ("gibbs", None),
         Method::Metropolis => ("metropolis", None),
         Method::SwendsenWang => ("swendsen-wang", Some("by clusters")),
+        Method::Hybrid => ("hybrid", Some("by clusters and then site by site")),
         Method::Tempering => ("tempering", Some("site by site")),
     };
     scan.describe(outcome, kernel, manner, symmetry);

@@ -1,4 +1,4 @@
-//! The files of the `mcmc` command: graphs, chains, samples, marginals, draws and pictures.
+#![doc = include_str!("../README.md")]
 //!
 //! [`GraphFile`] reads a graph in any [`GraphFormat`], and [`write_graph`] writes one.
 //! [`MatrixFile`], [`SequenceFile`] and [`WeightFile`] read what describes a finite chain.
@@ -9,16 +9,6 @@
 //!
 //! Writers take any [`std::io::Write`]. An [`OutputFile`] is one that replaces an earlier file
 //! only once it is complete.
-//!
-//! ```
-//! use mcmc_formats::{Names, StateWriter};
-//!
-//! let mut text = Vec::new();
-//! let mut writer = StateWriter::csv(&mut text, &Names::Numbered(3), &[0, 1])?;
-//! writer.write(&[1, 0, 1])?;
-//! assert_eq!(text, b"1,2,3\n1,0,1\n");
-//! # Ok::<(), std::io::Error>(())
-//! ```
 
 mod chain;
 mod corpus;

@@ -1,21 +1,8 @@
-//! Markov chain Monte Carlo kernels that are written once, and then both run and proved.
+#![doc = include_str!("../README.md")]
 //!
 //! A [`Kernel`] takes its randomness through [`Choices`]. Given a generator, it samples, and the
 //! [runner](run) drives it until its chains converge. Given [`Branches`], the same code is walked
 //! along every branch, and the [`Audit`] gets its exact transition matrix.
-//!
-//! ```
-//! use mcmc_kernels::{Audit, Hastings, StateGraph, Weights};
-//!
-//! let target = Weights::new([0.1, 0.2, 0.3, 0.4])?;
-//! let path = StateGraph::new(4, [(0, 1), (1, 2), (2, 3)])?;
-//! let kernel = Hastings::new(&target, path.metropolis_proposal());
-//!
-//! let audit = Audit::new(&kernel, &target, &[0, 1, 2, 3])?;
-//! assert!(audit.is_reversible() && audit.is_ergodic());
-//! assert!((audit.matrix().probability(3, 2) - 0.375).abs() < 1e-15);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
 //!
 //! | To | Use |
 //! |---|---|

@@ -135,6 +135,24 @@ fn constants_and_rare_events_prove_nothing() {
 }
 
 #[test]
+fn a_frozen_run_gives_up_before_its_time() {
+    let frozen =
+        KernelSampler::new(Phases([0.0; 2]), vec![[0, 0]]).watch("phase", |state| state[0] as f64);
+    struct Cut(bool);
+    impl Monitor for Cut {
+        fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+            self.0 = progress.sweeps < progress.goal;
+            ControlFlow::Continue(())
+        }
+    }
+    let (settings, mut cut) =
+        (Settings { max_time: Some(Duration::from_secs(5)), ..Settings::seeded(1) }, Cut(true));
+    let report = run_observed(&frozen, &settings, |_| (), &mut cut).unwrap().report;
+    // It stopped at a check, and not wherever the time ran out.
+    assert_eq!((report.verdict, cut.0), (Err(Doubt::Frozen), false));
+}
+
+#[test]
 fn an_interrupted_run_never_passes() {
     struct StopAt(u64);
     impl Monitor for StopAt {

@@ -1,10 +1,18 @@
 //! Auditing site kernels and rules against their law.
 
-use mcmc_kernels::{Audit, Branches, Fault, Kernel, SiteKernel, Value, accept};
+use mcmc_kernels::{Audit, Branches, Fault, Kernel, SiteGibbs, SiteKernel, Value, accept};
 
 use crate::law::variety;
 use crate::one_lane::OneLane;
 use crate::{Field, Law, Model, Rule, Scan, SiteState, SitesError};
+
+/// Audits Gibbs updates straight from the law, as [`SiteSampler::gibbs`](crate::SiteSampler::gibbs) runs them.
+///
+/// # Errors
+/// As [`audit_kernel`].
+pub fn audit_gibbs(law: &(impl Law + Sync), scan: Scan) -> Result<Audit, SitesError> {
+    audit_kernel(law, || Ok(SiteGibbs(Field::new(law)?)), scan)
+}
 
 /// Audits a site kernel. A step is one site for a random scan, and otherwise one sweep. The states
 /// are those of [`Field::states`], in that order.

@@ -1,17 +1,13 @@
 //! Running chains as a model sees them, whichever engine holds them.
 
-use std::ops::{Deref, Range};
-
 use markov_core::Stream;
 use mcmc_kernels::run::Pack;
 use mcmc_kernels::stored::{Archive, Stored, StoredError};
 use mcmc_kernels::{Choices, Fault, Value};
 
 use crate::Model;
+use crate::engine::{AnyEngine, Engine, Place};
 use crate::lattice::Point;
-use crate::packed::Packed;
-use crate::path::Placed;
-use crate::scalar::Scalar;
 
 /// The most chains in one pack: a word's worth.
 pub(crate) const PACK_CHAINS: usize = 64;
@@ -19,62 +15,6 @@ pub(crate) const PACK_CHAINS: usize = 64;
 const PHASES: usize = 4;
 /// The stream's words that are set aside for one sweep's shifts; about 384 are needed.
 const SHIFT_WORDS: u128 = 1 << 10;
-
-/// Where an engine keeps a site.
-pub(crate) type Place = (usize, usize);
-
-/// Holds the states of a pack of chains, and sweeps them.
-pub(crate) trait Engine: Stored + Send + Sync {
-    fn sweep(&mut self) -> Result<(), Fault>;
-
-    /// Fails if what was last counted or read is not to be believed.
-    fn check(&self) -> Result<(), Fault> {
-        Ok(())
-    }
-
-    /// Adds, for each chain, how many sites of these classes have `value`.
-    fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]);
-
-    fn edges(&self) -> Edges<'_>;
-
-    /// How many distinct values, of the `values` possible, each chain has.
-    fn varieties(&self, values: usize) -> [usize; PACK_CHAINS];
-
-    /// Finds a site, which may take as long as reading a state.
-    fn locate(&self, site: usize) -> Place;
-
-    fn value(&self, chain: usize, place: Place) -> Value;
-
-    fn read(&self, chain: usize, state: &mut [Value]);
-
-    /// The length of a tally, which has a slot for each site of each chain, and perhaps more.
-    fn slots(&self) -> usize;
-
-    /// Adds 1 to each slot that has `value`.
-    fn tally(&self, value: Value, tally: &mut [u32]);
-
-    /// Copies one chain's part of a tally, in site order.
-    fn read_tally(&self, chain: usize, tally: &[u32], by_site: &mut [u32]);
-}
-
-/// An engine, by its type where a path has to reach into it.
-pub(crate) enum AnyEngine<'a> {
-    Packed(Box<Packed<'a>>),
-    Softened(Box<Scalar<'a, Placed>>),
-    Other(Box<dyn Engine + 'a>),
-}
-
-impl<'a> Deref for AnyEngine<'a> {
-    type Target = dyn Engine + 'a;
-
-    fn deref(&self) -> &Self::Target {
-        match self {
-            Self::Packed(engine) => &**engine,
-            Self::Softened(engine) => &**engine,
-            Self::Other(engine) => &**engine,
-        }
-    }
-}
 
 /// What a model can learn of its edges, in the form that is cheap for the engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -108,13 +48,20 @@ pub struct Chains<'a> {
 /// How many sites have some value, in each phase of each chain.
 #[derive(Clone, Debug)]
 pub struct PhaseCounts {
-    /// The last row counts the sites outside the phases.
+    /// The row after the phases counts the sites outside them.
     counts: [[u64; PACK_CHAINS]; PHASES + 1],
     phases: usize,
     turns: [u8; PACK_CHAINS],
 }
 
 impl PhaseCounts {
+    /// The count in the first [phase](crate::Sites::phases), less that in the second.
+    #[must_use]
+    #[inline]
+    pub fn imbalance(&self, chain: usize) -> i64 {
+        self.in_phase(chain, 0) as i64 - self.in_phase(chain, 1) as i64
+    }
+
     /// The count over all sites.
     #[must_use]
     #[inline]
@@ -122,10 +69,8 @@ impl PhaseCounts {
         self.counts.iter().map(|counts| counts[chain]).sum()
     }
 
-    /// The count in one of the [phases](crate::Sites::phases).
-    #[must_use]
     #[inline]
-    pub fn in_phase(&self, chain: usize, phase: usize) -> u64 {
+    fn in_phase(&self, chain: usize, phase: usize) -> u64 {
         let stored = phase + usize::from(self.turns[chain]);
         self.counts[if stored < self.phases { stored } else { stored - self.phases }][chain]
     }
@@ -143,14 +88,38 @@ impl Chains<'_> {
     /// Counts the sites that have `value` before any [rotation](Chains::rotations).
     #[must_use]
     pub fn count(&self, value: Value) -> PhaseCounts {
+        let mut found = self.no_counts();
+        for phase in 0..found.phases {
+            self.engine.count(value, phase..phase + 1, &mut found.counts[phase]);
+        }
+        self.engine.count(value, found.phases..usize::MAX, &mut found.counts[found.phases]);
+        found
+    }
+
+    /// Visits the [count](Chains::count) of each value in turn, which takes one pass if there are many.
+    pub fn for_each_count(&self, mut visit: impl FnMut(Value, &PhaseCounts)) {
+        let (values, phases) = (self.model.values(), self.model.sites().phases());
+        let Some(mut histogram) = self.engine.histogram(values, phases) else {
+            return (0..values as Value).for_each(|value| visit(value, &self.count(value)));
+        };
+        let mut found = self.no_counts();
+        for value in 0..values {
+            for (class, counts) in found.counts[..=phases].iter_mut().enumerate() {
+                counts[..self.chains].copy_from_slice(
+                    &histogram.of_class(class)[value * self.chains..][..self.chains],
+                );
+            }
+            visit(value as Value, &found);
+        }
+    }
+
+    /// Zeros, with the turn that each chain's shift gives its phases.
+    #[inline(always)]
+    fn no_counts(&self) -> PhaseCounts {
         let sites = self.model.sites();
         let phases = sites.phases();
         let mut found =
             PhaseCounts { counts: [[0; PACK_CHAINS]; PHASES + 1], phases, turns: [0; PACK_CHAINS] };
-        for phase in 0..phases {
-            self.engine.count(value, phase..phase + 1, &mut found.counts[phase]);
-        }
-        self.engine.count(value, phases..usize::MAX, &mut found.counts[PHASES]);
         if let (Some(lattice), Some(shifts)) = (sites.lattice(), self.shifts()) {
             found
                 .turns

@@ -60,6 +60,14 @@ pub enum SitesError {
     /// The model gave no state to start from.
     #[error("the model has no state to start from")]
     NoStart,
+    /// One of the model's starts is no state of its law.
+    #[error("the model's start {number} {cause}")]
+    BadStart {
+        /// Its place among the starts, from 0.
+        number: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// A rule was asked to scan site by site under a law that weighs variety.
     #[error(
         "a rule keeps a weight on the number of distinct values only when it sweeps class by class"

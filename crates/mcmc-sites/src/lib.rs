@@ -1,24 +1,15 @@
-//! The site set Λ, and an engine that sweeps it 256 sites or chains at a time.
+#![doc = include_str!("../README.md")]
 //!
 //! [`Sites`] are any petgraph graph or a named family such as `torus:256x256`. A model on them
 //! states its [`Law`] once and its tuned [`Rule`] once. A [`SiteSampler`] fills the rule's
 //! [`Lanes`] with the sites of a lattice, or with independent chains on any graph; [`audit_rule`] runs
 //! the same rule on one lane and checks it against the law exactly.
-//!
-//! ```
-//! use mcmc_sites::Sites;
-//!
-//! let torus = Sites::named("torus:4x6", 0)?;
-//! assert_eq!((torus.vertices(), torus.edges(), torus.max_degree()), (24, 48, 4));
-//! assert_eq!(torus.graph()?.neighbors(0), [1, 5, 6, 18]);
-//! assert_ne!(torus.class_of(0), torus.class_of(1));
-//! # Ok::<(), mcmc_sites::SitesError>(())
-//! ```
 
 mod audit;
 mod chains;
 mod count;
 pub mod device;
+mod engine;
 mod error;
 mod exact;
 mod families;
@@ -41,7 +32,7 @@ mod scan;
 mod sites;
 mod trusted;
 
-pub use audit::{audit_kernel, audit_rule, audit_sweep};
+pub use audit::{audit_gibbs, audit_kernel, audit_rule, audit_sweep};
 pub use chains::{Chains, Edges, PhaseCounts};
 pub use count::{Count, CountMethod, CountProgress, Counting, count, count_monitored};
 pub use error::{SitesError, ensure_memory};
@@ -51,6 +42,8 @@ pub use lanes::{Chance, Coin, Lanes, Rule, add_one, propose, take};
 pub use lattice::{Lattice, MAX_LATTICE_SITES, Tiling};
 pub use law::{Field, Law, MAX_AUDIT_SITES};
 pub use marginals::{Marginal, Marginals};
+pub use mcmc_kernels::run::{Doubt, Report, Settings};
+pub use mcmc_kernels::{Audit, Value};
 pub use model::{Model, Start};
 pub use node_ids::NodeIds;
 pub use num_bigint::{self, BigUint};

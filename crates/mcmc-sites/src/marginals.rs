@@ -64,9 +64,7 @@ impl<P: Measured> Observer<P> for Tally {
         // Should the counters ever fill, the draws so far are a sample all the same.
         if self.draws < u32::MAX {
             self.draws += 1;
-            (1..)
-                .zip(&mut self.counts)
-                .for_each(|(value, counts)| pack.engine.tally(value, counts));
+            pack.engine.tally(&mut self.counts);
         }
     }
 }

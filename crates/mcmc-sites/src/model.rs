@@ -3,7 +3,7 @@
 use mcmc_kernels::Value;
 use mcmc_kernels::run::Derived;
 
-use crate::{Chains, Law, RulePath, Sites};
+use crate::{Chains, Law, RulePath, Sites, SitesError};
 
 /// A [`Law`], with where its chains start and what to watch.
 pub trait Model: Law + Sync {
@@ -62,6 +62,12 @@ pub enum Start {
 }
 
 impl Start {
+    /// The same value at every site.
+    #[must_use]
+    pub fn uniform(sites: &Sites, value: Value) -> Self {
+        Self::ByClass(vec![value; sites.classes()])
+    }
+
     /// The value of a site.
     #[must_use]
     pub fn value(&self, sites: &Sites, site: usize) -> Value {
@@ -70,4 +76,24 @@ impl Start {
             Self::BySite(values) => values[site],
         }
     }
+}
+
+/// A model's starts, once each is known to have one of the law's values for every site.
+pub(crate) fn checked_starts(model: &dyn Model) -> Result<Vec<Start>, SitesError> {
+    let (starts, sites, count) = (model.starts(), model.sites(), model.values());
+    for (number, start) in starts.iter().enumerate() {
+        let (values, wanted, what) = match start {
+            Start::ByClass(values) => (values, sites.classes(), "classes"),
+            Start::BySite(values) => (values, sites.vertices(), "sites"),
+        };
+        let cause = match values.iter().find(|&&value| value as usize >= count) {
+            Some(value) => format!("has the value {value}, but values lie below {count}"),
+            None if values.len() != wanted => {
+                format!("has {} values for {wanted} {what}", values.len())
+            }
+            None => continue,
+        };
+        return Err(SitesError::BadStart { number, cause });
+    }
+    Ok(starts)
 }

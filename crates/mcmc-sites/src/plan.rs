@@ -7,8 +7,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use markov_core::Streams;
 use mcmc_kernels::run::{Derived, Sampler};
 
-use crate::chains::{AnyEngine, PACK_CHAINS, Symmetry};
+use crate::chains::{PACK_CHAINS, Symmetry};
 use crate::device::{Program, Remote};
+use crate::engine::AnyEngine;
 use crate::error::ensure_at_most;
 use crate::packed::{Layout, Packed, PackedRule};
 use crate::path::Placed;

@@ -46,6 +46,14 @@ pub struct Sampled<'a> {
 }
 
 impl<'a> Sampled<'a> {
+    /// The run, if it converged.
+    ///
+    /// # Errors
+    /// Fails with the report's verdict.
+    pub fn trusted(self) -> Result<Self, Doubt> {
+        self.report.verdict.clone().map(|()| self)
+    }
+
     /// The sweeps between two samples from one chain.
     ///
     /// If the run did not converge, no spacing is known to be enough, and the least is used.

@@ -6,17 +6,18 @@ use std::time::{Duration, Instant};
 use markov_core::Stream;
 use mcmc_kernels::path::{MAX_RUNGS, Tempered};
 use mcmc_kernels::run::{Doubt, Monitor, Sampler, Settings, run_observed};
-use mcmc_kernels::{Kernel, SiteKernel};
+use mcmc_kernels::{Kernel, SiteGibbs, SiteKernel};
 
 use crate::chains::Symmetry;
 use crate::device::{Device, Task};
 use crate::marginals::Tally;
+use crate::model::checked_starts;
 use crate::one_lane::OneLane;
 use crate::path::Route;
 use crate::plan::{Moves, Needs, Plan};
 use crate::sampled::Measured;
 use crate::scalar::starter;
-use crate::{Marginals, Model, Rule, Sampled, Scan, SiteState, SitesError};
+use crate::{Field, Marginals, Model, Rule, Sampled, Scan, SiteState, SitesError};
 
 /// How long a run is given when it cannot count as converged anyway.
 const DOUBTED_TIME: Duration = Duration::from_secs(5);
@@ -41,6 +42,15 @@ pub struct SiteSampler<'a> {
 }
 
 impl<'a> SiteSampler<'a> {
+    /// Gibbs sweeps straight from the law, and [tempering](SiteSampler::or_tempered) if the chains
+    /// disagree. [`audit_gibbs`](crate::audit_gibbs) shows whether those sweeps reach every state.
+    ///
+    /// # Errors
+    /// Fails if a lattice is too large to list.
+    pub fn gibbs<M: Model>(model: &'a M) -> Result<Self, SitesError> {
+        Ok(Self::with_kernel(model, SiteGibbs(Field::new(model)?), Scan::Auto).or_tempered())
+    }
+
     /// Sweeps with a tuned rule: on the packed engine for [`Scan::Auto`], and otherwise on one lane.
     ///
     /// # Errors
@@ -56,8 +66,8 @@ impl<'a> SiteSampler<'a> {
         }
     }
 
-    /// Sweeps with any site kernel, such as [`SiteGibbs`](mcmc_kernels::SiteGibbs) on the model's
-    /// [`Field`](crate::Field).
+    /// Sweeps with any site kernel, such as [`SiteHastings`](mcmc_kernels::SiteHastings) on the
+    /// model's [`Field`].
     pub fn with_kernel<K>(model: &'a dyn Model, kernel: K, scan: Scan) -> Self
     where
         K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
@@ -163,8 +173,13 @@ impl<'a> SiteSampler<'a> {
         settings.check()?;
         let Some(moves) = self.moves.clone() else { return self.temper(settings, monitor) };
         let (model, began) = (self.model, Instant::now());
-        let mut plan =
-            Plan::new(model, moves, self.symmetry, model.starts(), self.needs(settings, 1))?;
+        let mut plan = Plan::new(
+            model,
+            moves,
+            self.symmetry,
+            checked_starts(model)?,
+            self.needs(settings, 1),
+        )?;
         let sites = model.sites().vertices() as f64;
         if self.falls_back
             && settings.sweeps.is_none()

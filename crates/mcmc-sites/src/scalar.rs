@@ -8,7 +8,8 @@ use mcmc_kernels::stored::{Archive, Stored, StoredError};
 use mcmc_kernels::{Fault, Kernel, Value};
 
 use crate::Sites;
-use crate::chains::{Edges, Engine, PACK_CHAINS, Place};
+use crate::chains::{Edges, PACK_CHAINS};
+use crate::engine::{Engine, Histogram, Place, tally_state};
 use crate::law::variety;
 
 /// The state of a site kernel: a value for each site, and any caches that follow from those.
@@ -112,6 +113,17 @@ impl<S: SiteState> Engine for Scalar<'_, S> {
         }
     }
 
+    fn histogram(&self, values: usize, phases: usize) -> Option<Histogram> {
+        // With two values, increments of one counter would wait for each other.
+        let (mut histogram, state) =
+            ((values > 2).then(|| Histogram::new(values, phases, 1))?, self.state.as_ref());
+        for (class, sites) in self.sweep.by_class.iter().enumerate() {
+            let counts = histogram.of_class(class);
+            sites.iter().for_each(|&site| counts[state[site as usize] as usize] += 1);
+        }
+        Some(histogram)
+    }
+
     fn read(&self, _: usize, state: &mut [Value]) {
         state.copy_from_slice(self.state.as_ref());
     }
@@ -120,11 +132,8 @@ impl<S: SiteState> Engine for Scalar<'_, S> {
         self.state.as_ref().len()
     }
 
-    fn tally(&self, value: Value, tally: &mut [u32]) {
-        tally
-            .iter_mut()
-            .zip(self.state.as_ref())
-            .for_each(|(count, &found)| *count += u32::from(found == value));
+    fn tally(&self, tallies: &mut [Vec<u32>]) {
+        tally_state(tallies, 0, self.state.as_ref());
     }
 
     fn read_tally(&self, _: usize, tally: &[u32], by_site: &mut [u32]) {

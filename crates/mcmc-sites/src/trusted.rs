@@ -21,8 +21,7 @@ impl<'a> SiteSampler<'a> {
     where
         E: From<SitesError> + From<Doubt>,
     {
-        let sampled = self.run(settings)?;
-        sampled.report.verdict.clone()?;
+        let sampled = self.run(settings)?.trusted()?;
         Ok(Samples { report: sampled.report.clone(), states: sampled.into_states()?, ids })
     }
 
@@ -39,8 +38,7 @@ impl<'a> SiteSampler<'a> {
         N: Copy + Debug + Eq + Hash,
         E: From<SitesError> + From<Doubt>,
     {
-        let sampled = self.with_marginals().run(settings)?;
-        sampled.report.verdict?;
+        let sampled = self.with_marginals().run(settings)?.trusted()?;
         let (marginals, model) =
             (sampled.marginals.expect("they were asked for"), sampled.packs[0].measured().model);
         let of_site =

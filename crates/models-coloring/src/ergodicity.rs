@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mcmc_sites::{Law, Scan};
+use mcmc_sites::{Graph, Law, Scan};
 
 use crate::search::{has_clique, peel};
 use crate::{Coloring, ColoringError, Method, Weight, reach};
@@ -129,6 +129,14 @@ fn connected<N>(model: &Coloring<N>, method: Method) -> Result<Answer, ColoringE
             false => "the free vertices can be removed one by one, each with 2 more colours than neighbours".into(),
         });
     }
+    // Bonamy, Bousquet, Feghali and Johnson settle the regular components; the others were peeled.
+    if symmetric
+        && kempe
+        && colors == sites.max_degree()
+        && (colors > 3 || colors == 3 && !may_have_prism(graph))
+    {
+        return guaranteed("q = maximum degree, and no component is a triangular prism".into());
+    }
     if symmetric && !kempe && has_clique(graph, colors) {
         return Ok(Answer::Disproved(format!(
             "{colors} vertices are all neighbours, so none of them can ever change colour alone"
@@ -141,6 +149,24 @@ fn connected<N>(model: &Coloring<N>, method: Method) -> Result<Answer, ColoringE
     };
     Ok(reach::explore(model, method)?
         .unwrap_or_else(|| Answer::Unknown(format!("{unmet}, and there is too much to enumerate"))))
+}
+
+/// Whether some component has six vertices of degree 3, in a graph with no higher degree.
+fn may_have_prism(graph: &Graph) -> bool {
+    (0..graph.vertices() as u32).any(|vertex| {
+        let (mut found, mut done) = (vec![vertex], 0);
+        while done < found.len() && found.len() <= 6 {
+            let neighbors = graph.neighbors(found[done] as usize);
+            if neighbors.len() < 3 {
+                return false;
+            }
+            for other in neighbors {
+                found.extend((!found.contains(other)).then_some(other));
+            }
+            done += 1;
+        }
+        found.len() == 6
+    })
 }
 
 /// Whether Metropolis' proposal of "the other colour" can never be refused: anywhere under a random

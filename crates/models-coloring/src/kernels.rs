@@ -78,9 +78,10 @@ impl<'a> Recolor<'a> {
         Ok(())
     }
 
-    /// Marks the chain. It is dropped if a list forbids the swap, and on a fair coin each time its
-    /// size doubles from 4. Then large chains flip as often as small ones, since more vertices
-    /// propose them, and an update takes logarithmic time on average.
+    /// Marks the chain. It is dropped if a list forbids the swap, and on a fair coin each time the
+    /// sum of its degrees doubles from 4 times the vertex's own, which the reverse move shares.
+    /// Then large chains flip as often as small ones, since more vertices propose them, a leaf
+    /// seldom searches a hub, and an update takes logarithmic time on average.
     fn grow<R: Choices + ?Sized>(
         &self,
         state: &mut State,
@@ -92,16 +93,23 @@ impl<'a> Recolor<'a> {
         chain.clear();
         chain.push(vertex as u32);
         colors[vertex] |= IN_CHAIN;
-        let mut done = 0;
+        let (mut done, mut searched) = (0, 0);
+        let mut allowed = 4 * self.graph.neighbors(vertex).len().max(1);
         while let Some(&member) = chain.get(done) {
             done += 1;
             let other_color = colors[member as usize] ^ IN_CHAIN ^ pair[0] ^ pair[1];
-            if !self.lists.allows(member as usize, other_color)
-                || done >= 4 && done.is_power_of_two() && rng.index(2) == 0
-            {
+            if !self.lists.allows(member as usize, other_color) {
                 return false;
             }
-            for &other in self.graph.neighbors(member as usize) {
+            let neighbors = self.graph.neighbors(member as usize);
+            searched += neighbors.len();
+            while searched >= allowed {
+                if rng.index(2) == 0 {
+                    return false;
+                }
+                allowed *= 2;
+            }
+            for &other in neighbors {
                 if colors[other as usize] == other_color {
                     colors[other as usize] |= IN_CHAIN;
                     chain.push(other);

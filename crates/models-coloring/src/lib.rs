@@ -1,17 +1,4 @@
-//! Random proper colourings of a graph with q colours: uniform, or weighted by one over the
-//! number of colours used.
-//!
-//! ```
-//! use models_coloring::{Coloring, Settings, petgraph::graph::UnGraph};
-//!
-//! let triangle = UnGraph::<(), ()>::from_edges([(0, 1), (1, 2), (2, 0)]);
-//! let model = Coloring::new(&triangle, 3)?;
-//! for coloring in model.sample(&Settings::seeded(1))?.take(10) {
-//!     // Pairs of the graph's own node ids and colours from 0.
-//!     assert_eq!(coloring.iter().map(|&(_, color)| color).sum::<u32>(), 3);
-//! }
-//! # Ok::<(), models_coloring::ColoringError>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! Single-site moves cannot leave any of those six colourings, so [`Coloring::sample`] took Kempe
 //! moves. [`Coloring::ergodicity`] says what is known of a kernel on a graph. Where none is

@@ -187,7 +187,7 @@ impl<N: Sync> Model for Coloring<N> {
         for (chain, (draw, used)) in
             draws.as_chunks_mut().0.iter_mut().zip(chains.varieties()).enumerate()
         {
-            let imbalance = first.in_phase(chain, 0) as f64 - first.in_phase(chain, 1) as f64;
+            let imbalance = first.imbalance(chain) as f64;
             let hub = chains.watched_value(chain).map_or(0, |color| color + 1);
             *draw = [
                 used as f64,

@@ -18,7 +18,8 @@ use crate::{Answer, Coloring, ColoringError, Ergodicity};
 /// Single-site moves are left to a graph only if its busiest vertex can expect this many free
 /// colours. With fewer it waits so long that Kempe moves are quicker, slow as their sweeps are.
 const MIN_FREE_COLORS: f64 = 0.3;
-/// Metropolis beats Gibbs only if its proposals succeed this often in the densest part of the graph.
+/// Metropolis beats Gibbs only if its proposals succeed this often in the densest part of the graph,
+/// and half as often at its busiest vertex.
 const MIN_ACCEPTANCE: f64 = 0.2;
 
 /// A way of recolouring.
@@ -67,21 +68,17 @@ impl<N> Coloring<N> {
         let roomy = self.lists.are_full() && self.values() >= degree + 2;
         // The classes are about as many as the vertices of the largest clique.
         let spare = self.values().saturating_sub(self.sites().classes().min(degree + 1)) + 1;
-        let acceptance = spare as f64 / self.values().next_power_of_two() as f64;
+        let free = others * libm::pow(1.0 - 1.0 / others, degree as f64);
+        let acceptance = (spare as f64).min(2.0 * free) / self.values().next_power_of_two() as f64;
         let stuck = |vertex: &u32| self.lists.size(*vertex as usize) > 1;
         let connected = roomy || !peel(self.sites().graph()?, &self.lists, 2).1.iter().any(stuck);
-        Ok(
-            if !connected
-                || degree > 0
-                    && others * libm::pow(1.0 - 1.0 / others, degree as f64) < MIN_FREE_COLORS
-            {
-                Method::Kempe
-            } else if self.is_packed(Method::Metropolis, scan) && acceptance >= MIN_ACCEPTANCE {
-                Method::Metropolis
-            } else {
-                Method::Gibbs
-            },
-        )
+        Ok(if !connected || degree > 0 && free < MIN_FREE_COLORS {
+            Method::Kempe
+        } else if self.is_packed(Method::Metropolis, scan) && acceptance >= MIN_ACCEPTANCE {
+            Method::Metropolis
+        } else {
+            Method::Gibbs
+        })
     }
 
     /// Whether a kernel runs on the packed engine, which knows pins but not lists.

@@ -175,7 +175,13 @@ fn every_kernel_keeps_both_laws_and_its_answers_hold_on_every_small_graph() {
             models.iter().filter(|model| model.find().is_ok()).for_each(check_every_kernel);
         }
     });
-    [model("petersen", 3), model("grid:3x3", 2), model("cycle:6", 3), edges(6, &PRISM, 3)]
+    // A leaf of this broom tosses several coins at once before it searches the hub.
+    let broom = edges(10, &(2..10).map(|leaf| (0, leaf)).chain([(1, 2)]).collect::<Vec<_>>(), 2);
+    let cubic = [model("petersen", 3), model("regular:8,3", 3), edges(6, &PRISM, 3)];
+    [model("grid:3x3", 2), model("cycle:6", 3), model("bipartite:1x7", 3), broom]
+        .into_iter()
+        .chain(cubic)
+        .collect::<Vec<_>>()
         .par_iter()
         .for_each(check_every_kernel);
 }
@@ -189,7 +195,8 @@ fn answers_name_their_condition_and_auto_takes_a_guaranteed_kernel() {
         (model("bipartite:1x500", 3), Method::Kempe, "guaranteed", "bipartite"),
         (model("complete:4", 4), Method::Kempe, "guaranteed", "maximum degree + 1"),
         (model("king:20x20", 5), Method::Kempe, "guaranteed", "degeneracy + 1"),
-        (model("petersen", 3), Method::Kempe, "guaranteed", "all 120"),
+        (model("regular:1000,3", 3), Method::Kempe, "guaranteed", "q = maximum degree"),
+        (model("torus:3x3", 3), Method::Kempe, "guaranteed", "all 12"),
         (edges(6, &PRISM, 3), Method::Tempering, "guaranteed", "share a colour"),
         (model("torus:21x21", 3), Method::Tempering, "guaranteed", "share a colour"),
         (model("torus:129x129", 3), Method::Kempe, "unknown", "not bipartite"),

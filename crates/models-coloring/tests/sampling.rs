@@ -212,7 +212,7 @@ fn results_are_keyed_by_the_users_node_ids() {
 
 #[test]
 fn a_chain_without_a_guarantee_never_converges() {
-    let torus = model("torus:5x5", 4, Weight::Uniform);
+    let torus = model("torus:7x7", 3, Weight::Uniform);
     let verdict = run(&torus, Update::Only(Method::Kempe), &Settings::seeded(1)).verdict;
     assert!(matches!(verdict, Err(Doubt::Unproven(_))), "{verdict:?}");
     assert!(torus.sample(&Settings::seeded(1)).unwrap().report().tempering.is_some());

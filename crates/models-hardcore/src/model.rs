@@ -161,9 +161,12 @@ impl<N: Sync> Model for HardCore<N> {
     fn measure(&self, chains: &Chains<'_>, draws: &mut [f64]) {
         let (occupied, vertices) = (chains.count(1), self.sites.vertices() as f64);
         for (chain, draw) in draws.as_chunks_mut().0.iter_mut().enumerate() {
-            let imbalance = occupied.in_phase(chain, 0) as i64 - occupied.in_phase(chain, 1) as i64;
-            *draw = [occupied.total(chain) as i64, imbalance, occupied.spread(chain) as i64]
-                .map(|count| count as f64 / vertices);
+            *draw = [
+                occupied.total(chain) as i64,
+                occupied.imbalance(chain),
+                occupied.spread(chain) as i64,
+            ]
+            .map(|count| count as f64 / vertices);
         }
     }
 

@@ -1,16 +1,4 @@
-//! Latent Dirichlet allocation, by collapsed Gibbs sampling.
-//!
-//! ```
-//! use models_lda::{Corpus, Lda, Settings};
-//!
-//! let documents = [[0, 1, 0, 1, 1, 0], [2, 3, 3, 2, 2, 3]];
-//! let corpus = Corpus::from_documents(documents.repeat(10), 4)?;
-//! let fit = Lda::new(&corpus, 2)?.fit(&Settings::seeded(1))?;
-//! let mut words: Vec<u32> = fit.model.top_words(2)[0].iter().map(|&(word, _)| word).collect();
-//! words.sort_unstable();
-//! assert!(words == [0, 1] || words == [2, 3]);
-//! # Ok::<(), models_lda::LdaError>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! A token's topic is redrawn in proportion to (n_dk + α_k)(n_kw + β) / (n_k + Vβ), with every
 //! count leaving that token out. α is for each topic, not their sum. The weights are `f32`, so a

@@ -11,6 +11,10 @@ const CRITICAL_WINDOW: f64 = 0.06;
 const ORDERING: f64 = 0.8;
 /// On so few vertices, a word of chains beats clusters at any coupling that it can cope with.
 const FEW_VERTICES: usize = 12;
+/// From this many values, a Gibbs sweep after the clusters is worth its cost, except at the transition.
+const HYBRID_FROM: usize = 8;
+/// In an ordered phase Metropolis needs q tries to bring a stray vertex back, so from here Gibbs is quicker.
+const ORDERED_GIBBS_FROM: usize = 24;
 
 impl<N> Potts<N> {
     /// Whether the packed engine has a rule for this kernel.
@@ -23,14 +27,41 @@ impl<N> Potts<N> {
 
     pub(crate) fn automatic(&self, scan: Scan) -> Result<Method, PottsError> {
         Ok(if scan == Scan::Auto && self.wants_clusters()? {
-            Method::SwendsenWang
+            let past = |critical| self.beta >= (1.0 + CRITICAL_WINDOW) * critical;
+            let hybrid = self.values() >= HYBRID_FROM && self.critical_gain().is_none_or(past);
+            if hybrid { Method::Hybrid } else { Method::SwendsenWang }
         } else if scan == Scan::Auto
             && (self.values() == 2 || self.is_packed(Method::Metropolis, scan))
+            && !(self.values() >= ORDERED_GIBBS_FROM && self.is_ordered())
         {
             Method::Metropolis
         } else {
             Method::Gibbs
         })
+    }
+
+    /// The log weight that an edge gains by being content at the transition, on a lattice where that is known.
+    fn critical_gain(&self) -> Option<f64> {
+        let lattice = self.sites().lattice().filter(|lattice| {
+            lattice.sides().iter().all(|&side| side >= 16) && self.couplings.is_empty()
+        })?;
+        match (lattice.tiling(), lattice.sides().len(), self.values()) {
+            (Tiling::Square, 2, values) => Some(libm::log1p((values as f64).sqrt())),
+            (Tiling::Square, 3, 2) => Some(0.443_309),
+            (Tiling::Triangular, _, 2) => Some(libm::log(3.0) / 2.0),
+            (Tiling::King, _, 2) => Some(0.380_385),
+            _ => None,
+        }
+    }
+
+    /// Whether a lattice is known to be well inside its ordered phases, and those are alike. Then
+    /// chains start in them, and single sites will do.
+    pub(crate) fn is_ordered(&self) -> bool {
+        let mirrored = self.values() == 2 && self.sites().classes() == 2;
+        let gain = self.gap() * if mirrored { self.beta.abs() } else { self.beta };
+        self.critical_gain().is_some_and(|critical| gain >= (1.0 + CRITICAL_WINDOW) * critical)
+            && self.is_symmetric()
+            && self.sites().lattice().is_some_and(crate::observables::is_compact)
     }
 
     fn wants_clusters(&self) -> Result<bool, PottsError> {
@@ -44,26 +75,9 @@ impl<N> Potts<N> {
         if !unfrustrated || sites.vertices() <= FEW_VERTICES || sites.edges() == 0 {
             return Ok(false);
         }
-        let lattice = sites.lattice().filter(|lattice| {
-            lattice.sides().iter().all(|&side| side >= 16) && self.couplings.is_empty()
-        });
-        let critical = lattice.and_then(|lattice| {
-            match (lattice.tiling(), lattice.sides().len(), self.values()) {
-                (Tiling::Square, 2, _) => Some(libm::log1p(values.sqrt())),
-                (Tiling::Square, 3, 2) => Some(0.443_309),
-                (Tiling::Triangular, _, 2) => Some(libm::log(3.0) / 2.0),
-                (Tiling::King, _, 2) => Some(0.380_385),
-                _ => None,
-            }
-        });
         let gain = gains().map(f64::abs).sum::<f64>() / gains().len() as f64;
-        if let Some(critical) = critical {
-            // Past the window, single sites do if the chains start ordered, in phases that are alike.
-            let settled = values == 2.0
-                && self.is_symmetric()
-                && sites.lattice().is_some_and(crate::observables::is_compact);
-            return Ok(gain > (1.0 - CRITICAL_WINDOW) * critical
-                && (gain < (1.0 + CRITICAL_WINDOW) * critical || !settled));
+        if let Some(critical) = self.critical_gain() {
+            return Ok(gain > (1.0 - CRITICAL_WINDOW) * critical && !self.is_ordered());
         }
         let graph = sites.graph()?;
         let squares: f64 =

@@ -1,10 +1,10 @@
 //! Swendsen and Wang's update: bind content edges at random, and redraw each cluster as a whole.
 
-use mcmc_kernels::{Choices, Fault, Kernel, Value};
+use mcmc_kernels::{Choices, Fault, Kernel, SiteKernel, Value};
 use mcmc_sites::Law;
 
-use crate::kernels::pick_by_logs;
-use crate::{Potts, PottsError};
+use crate::kernels::{Local, pick_by_logs};
+use crate::{Method, Potts, PottsError};
 
 pub(crate) struct SwendsenWang<'a, N> {
     model: &'a Potts<N>,
@@ -12,6 +12,8 @@ pub(crate) struct SwendsenWang<'a, N> {
     /// Such an edge joins a vertex that is still alone, which takes no search.
     first: Bonds,
     others: Bonds,
+    /// Single sites, to follow the clusters.
+    then: Option<Local<'a, N>>,
 }
 
 /// Edges in blocks of 64, which share their tosses if they have the same chance.
@@ -127,7 +129,7 @@ fn unite(parents: &mut [u32], [mut a, mut b]: [u32; 2]) {
 }
 
 impl<'a, N> SwendsenWang<'a, N> {
-    pub(crate) fn new(model: &'a Potts<N>) -> Result<Self, PottsError> {
+    pub(crate) fn new(model: &'a Potts<N>, method: Method) -> Result<Self, PottsError> {
         let (graph, mut first, mut others) =
             (model.sites().graph()?, Bonds::default(), Bonds::default());
         for site in 0..graph.vertices() {
@@ -148,7 +150,8 @@ impl<'a, N> SwendsenWang<'a, N> {
             first.push(site, nearest, gain);
             earlier.for_each(|(other, gain)| others.push(site, other, gain));
         }
-        Ok(Self { model, first, others })
+        let then = (method == Method::Hybrid).then(|| Local::new(model, Method::Gibbs, false));
+        Ok(Self { model, first, others, then: then.transpose()? })
     }
 
     /// Draws each cluster's turn by its fields. One with a pinned vertex gets none.
@@ -224,6 +227,7 @@ impl<N, R: Choices + ?Sized> Kernel<R> for SwendsenWang<'_, N> {
         for (value, turn) in state.values.iter_mut().zip(turns) {
             *value = if *value + *turn >= count { *value + *turn - count } else { *value + *turn };
         }
-        Ok(())
+        let sites = 0..state.values.len();
+        self.then.as_ref().map_or(Ok(()), |local| local.update_each(&mut state.values, sites, rng))
     }
 }

@@ -100,7 +100,35 @@ impl<'a, N> Local<'a, N> {
         state[site] = if rng.decay(-self.gain(state, site, [old, new])) { new } else { old };
     }
 
+    /// The heat bath without a field, in a time that does not grow with the values: those that no
+    /// neighbour has all weigh 1, and so are one outcome.
+    fn sparse_heat_bath<R: Choices + ?Sized>(&self, state: &mut [Value], site: usize, rng: &mut R) {
+        let (neighbors, gains) = self.edges(site);
+        let (mut near, mut logs) = (SmallVec::<[Value; 16]>::new(), SmallVec::<[f64; 16]>::new());
+        for (&other, &gain) in neighbors.iter().zip(gains) {
+            match near.iter().position(|&value| value == state[other as usize]) {
+                Some(place) => logs[place] += gain,
+                None => {
+                    near.push(state[other as usize]);
+                    logs.push(gain);
+                }
+            }
+        }
+        let others = self.model.values() - near.len();
+        logs.push(libm::log(others as f64));
+        state[site] =
+            near.get(pick_by_logs(&mut logs, rng) as usize).copied().unwrap_or_else(|| {
+                near.sort_unstable();
+                let skip = |value: Value, &taken: &Value| value + Value::from(value >= taken);
+                near.iter().fold(rng.index(others) as Value, skip)
+            });
+    }
+
     fn heat_bath<R: Choices + ?Sized>(&self, state: &mut [Value], site: usize, rng: &mut R) {
+        let (degree, values) = (self.edges(site).0.len(), self.model.values());
+        if self.model.fields.is_empty() && degree * degree.max(16) < 4 * values {
+            return self.sparse_heat_bath(state, site, rng);
+        }
         let mut weights: SmallVec<[f64; 32]> = match self.model.field(site) {
             Some(field) => field.iter().map(|part| self.model.beta * part).collect(),
             None => smallvec![0.0; self.model.values()],

@@ -1,17 +1,4 @@
-//! Ising and Potts models on any graph, with couplings of either sign, fields and pinned vertices.
-//!
-//! ```
-//! use models_potts::{Potts, Settings, petgraph::graph::UnGraph};
-//!
-//! let edge = UnGraph::<(), ()>::from_edges([(0, 1)]);
-//! let model = Potts::ising(&edge, 0.5)?;
-//! let samples = model.sample(&Settings::seeded(1))?;
-//!
-//! // The energy is -s₀s₁ over the two vertices.
-//! let energy = samples.report().estimate("energy").ok_or("not watched")?;
-//! assert!((energy.mean + 0.5_f64.tanh() / 2.0).abs() < 5.0 * energy.mcse?);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
 //!
 //! | Model | π(s) ∝ | Values |
 //! |---|---|---|

@@ -144,17 +144,19 @@ impl<N: Sync> Model for Potts<N> {
         let stored: Vec<Value> =
             chains.rotations().map(|turn| (shown + values - turn) % values).collect();
         let uniform_field = self.field(0).filter(|_| self.fields.len() == values as usize);
-        for value in 0..values {
-            let counts = chains.count(value);
+        chains.for_each_count(|value, counts| {
             for (chain, [_, largest, own, staggered, ..]) in draws.iter_mut().enumerate() {
                 let count = counts.total(chain) as f64;
                 *largest = if value == 0 { count } else { count.max(*largest) };
                 *own = if value == stored[chain] { count } else { *own };
-                *staggered = (counts.in_phase(chain, 0).abs_diff(counts.in_phase(chain, 1)) as f64)
-                    .max(if value == 0 { 0.0 } else { *staggered });
+                *staggered = (counts.imbalance(chain).abs() as f64).max(if value == 0 {
+                    0.0
+                } else {
+                    *staggered
+                });
                 brackets[chain] += uniform_field.map_or(0.0, |field| field[value as usize] * count);
             }
-        }
+        });
         let order = |count: f64| {
             (f64::from(values) * count - vertices) / (f64::from(values - 1) * vertices)
         };
@@ -173,9 +175,8 @@ impl<N: Sync> Model for Potts<N> {
     }
 
     /// Two ordered states, and two at random; where couplings differ, the last follows them instead.
-    /// The ordered ones bound every other start of an
-    /// unfrustrated Ising model, and a compact lattice then does without the random ones, which would
-    /// only freeze into stripes.
+    /// A compact lattice does without the random ones, which would only freeze into stripes, where the
+    /// ordered ones bound all others (an unfrustrated Ising model) or disorder is known to weigh nothing.
     fn starts(&self) -> Vec<Start> {
         let (sites, values) = (self.sites(), self.values());
         let staggered = self.beta * self.coupling(0) < 0.0 && self.marks().is_none();
@@ -186,13 +187,13 @@ impl<N: Sync> Model for Potts<N> {
         };
         let mut starts = vec![Start::ByClass(ordered(0)), Start::ByClass(ordered(values - 1))];
         let compact = sites.lattice().is_some_and(is_compact);
-        if !(compact
+        let bounded = compact
             && values == 2
             && self.couplings.is_empty()
             && self.fields.len() <= 2
             && self.pinned.is_empty()
-            && (!staggered || sites.classes() == 2))
-        {
+            && (!staggered || sites.classes() == 2);
+        if !bounded && !self.is_ordered() {
             let mut rng = Streams::new(0).chain(0);
             starts.extend([(); 2].map(|()| {
                 Start::BySite((0..sites.vertices()).map(|_| rng.index(values) as Value).collect())

@@ -23,6 +23,9 @@ pub enum Method {
     Metropolis,
     /// Redraws whole clusters. It has no scan.
     SwendsenWang,
+    /// Clusters, and then a Gibbs sweep. Among q values, a stray vertex would otherwise wait q
+    /// sweeps to draw that of its neighbours. It has no scan.
+    Hybrid,
     /// Single sites, on a ladder of smaller β. It has no scan.
     Tempering,
 }
@@ -71,7 +74,9 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Potts<N> {
         }
         let sampler = match (method, self.is_packed(method, scan), self.values()) {
             (Method::Tempering, ..) => SiteSampler::tempered(self, scan)?,
-            (Method::SwendsenWang, ..) => SiteSampler::with_sweep(self, SwendsenWang::new(self)?),
+            (Method::SwendsenWang | Method::Hybrid, ..) => {
+                SiteSampler::with_sweep(self, SwendsenWang::new(self, method)?)
+            }
             (_, true, 2) => {
                 SiteSampler::with_rule(self, Rules::new(self).two_values(1.0, method), scan)?
             }
@@ -95,8 +100,8 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Potts<N> {
         let method = self.method(update, scan)?;
         let audit = match (method, self.is_packed(method, scan), self.values()) {
             (Method::Tempering, ..) => Err(SitesError::Tempering),
-            (Method::SwendsenWang, ..) => {
-                SwendsenWang::new(self).map(|kernel| audit_sweep(self, || Ok(kernel)))?
+            (Method::SwendsenWang | Method::Hybrid, ..) => {
+                SwendsenWang::new(self, method).map(|kernel| audit_sweep(self, || Ok(kernel)))?
             }
             (_, true, 2) => audit_rule(self, Rules::new(self).two_values(1.0, method), scan),
             (_, true, _) => audit_rule(self, Rules::new(self).many_values(1.0), scan),
@@ -108,7 +113,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Potts<N> {
     fn method(&self, update: Update, scan: Scan) -> Result<Method, PottsError> {
         match update {
             Update::Auto => self.automatic(scan),
-            Update::Only(Method::SwendsenWang) if scan != Scan::Auto => {
+            Update::Only(Method::SwendsenWang | Method::Hybrid) if scan != Scan::Auto => {
                 Err(PottsError::Unsuitable(
                     "Swendsen-Wang updates all vertices at once, so it has no scan",
                 ))

@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 
-use models_potts::mcmc_kernels::{SiteGibbs, SiteHastings, Target};
-use models_potts::mcmc_sites::{Field, Graph, Law, audit_kernel};
+use models_potts::mcmc_kernels::{SiteHastings, Target};
+use models_potts::mcmc_sites::{Field, Graph, Law, audit_gibbs, audit_kernel};
 use models_potts::{Kind, Method, Potts, PottsError, Report, Scan, Settings, Sites, Update};
 use rayon::prelude::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -76,7 +76,7 @@ fn the_tuned_kernels_are_the_generic_ones() {
     for model in [Kind::Ising, Kind::Potts(3)].into_iter().flat_map(|kind| varieties(kind, 0.8)) {
         let tuned =
             |method, scan| model.audit(Update::Only(method), scan).unwrap().0.matrix().to_array();
-        let gibbs = audit_kernel(&model, || Field::new(&model).map(SiteGibbs), Scan::Auto).unwrap();
+        let gibbs = audit_gibbs(&model, Scan::Auto).unwrap();
         let metropolis =
             audit_kernel(&model, || Field::new(&model).map(SiteHastings::metropolis), Scan::Random)
                 .unwrap();
@@ -87,6 +87,58 @@ fn the_tuned_kernels_are_the_generic_ones() {
             assert!(errors.iter().all(|error| error.abs() < 1e-14), "{model:?}");
         }
     }
+}
+
+#[test]
+fn the_kernels_for_many_values_keep_the_law() {
+    let mut path = model("path:3", Kind::Potts(9), 0.8);
+    path.set_coupling(0, 1, -0.3).unwrap();
+    let tuned = path.audit(Update::Only(Method::Gibbs), Scan::Random).unwrap().0;
+    let errors =
+        tuned.matrix().to_array() - audit_gibbs(&path, Scan::Random).unwrap().matrix().to_array();
+    assert!(errors.iter().all(|error| error.abs() < 1e-14));
+    for model in [model("path:2", Kind::Potts(6), 1.5), model("cycle:3", Kind::Potts(3), 0.7)] {
+        assert!(model.audit(Update::Only(Method::Hybrid), Scan::Auto).unwrap().0.is_ergodic());
+    }
+}
+
+#[test]
+fn many_values_are_measured_as_their_states_say() {
+    for (name, method, chains) in [
+        ("grid:20x31", Method::Metropolis, 1),
+        ("petersen", Method::Metropolis, 64),
+        ("petersen", Method::Hybrid, 1),
+    ] {
+        let model = model(name, Kind::Potts(130), 2.0);
+        let settings = Settings { chains: Some(chains), sweeps: Some(8), ..Settings::seeded(1) };
+        let run =
+            model.sampler(Update::Only(method), Scan::Auto).unwrap().0.run(&settings).unwrap();
+        let (state, mut counts) = (run.state().unwrap(), [[0.0_f64; 3]; 130]);
+        for (site, &value) in state.iter().enumerate() {
+            counts[value as usize][model.sites().class_of(site).min(2)] += 1.0;
+        }
+        let most = |figure: fn(&[f64; 3]) -> f64| {
+            counts.iter().map(figure).fold(0.0, f64::max) / state.len() as f64
+        };
+        let order = (130.0 * most(|counts| counts.iter().sum()) - 1.0) / 129.0;
+        assert!((run.kept[[0, 7, 1]] - order).abs() < 1e-12);
+        assert!((run.kept[[0, 7, 3]] - 2.0 * most(|[a, b, _]| (a - b).abs())).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn an_ordered_lattice_needs_neither_clusters_nor_random_starts() {
+    // Just past the window, where a disordered phase would show most.
+    let torus = model("torus:16x16", Kind::Potts(5), 1.25);
+    let run =
+        |update| torus.sampler(update, Scan::Auto).unwrap().0.run(&Settings::seeded(1)).unwrap();
+    assert_eq!(torus.sampler(Update::Auto, Scan::Auto).unwrap().1, Method::Metropolis);
+    let [plain, tempered] = [Update::Auto, Update::Only(Method::Tempering)]
+        .map(|update| run(update).trusted().unwrap().report.estimate("energy").cloned().unwrap());
+    assert!(
+        (plain.mean - tempered.mean).abs()
+            < 5.5 * plain.mcse.unwrap().hypot(tempered.mcse.unwrap())
+    );
 }
 
 /// Every state with its log weight and its probability.

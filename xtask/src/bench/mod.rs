@@ -5,6 +5,7 @@ mod counting;
 mod draws;
 mod measure;
 mod topics;
+mod wide;
 mod workloads;
 
 use anyhow::{Context, Result, ensure};
@@ -28,6 +29,7 @@ pub(crate) fn run(args: &[&str]) -> Result<()> {
 
     shell::run(&mut cargo("build --release --quiet"))?;
     shell::run(&mut cargo("build --release --quiet --package mcmc-benches"))?;
+    wide::write_inputs()?;
     let bench = Bench { install: write || flags.contains(&"--peers") };
     let mut rows =
         vec![["Workload", "Ours", "Against", "Theirs", "Ratio", "Target"].map(String::from)];

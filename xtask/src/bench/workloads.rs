@@ -1,6 +1,6 @@
 //! The rows of the table, with their targets.
 
-use super::{continuous, counting, draws, topics};
+use super::{continuous, counting, draws, topics, wide};
 use crate::python::Environment;
 
 pub(super) struct Workload {
@@ -83,6 +83,7 @@ pub(super) fn all() -> Vec<Workload> {
         continuous::rows(),
         draws::rows(),
         topics::rows(),
+        wide::rows(),
     ]
     .into_iter()
     .flatten()

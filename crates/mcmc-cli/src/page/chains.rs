@@ -1,9 +1,11 @@
 //! The page of a run of chains: its verdict, its table, and its plots.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use mcmc_formats::{Section, Tone};
 use mcmc_kernels::mcmc_diagnostics::RHAT_LIMIT;
-use mcmc_kernels::run::{Doubt, Report, Settings};
+use mcmc_kernels::run::{Report, Settings};
 use ndarray::{Array3, Axis};
 
 use super::{Record, Verdict};
@@ -61,33 +63,18 @@ impl Chains {
         (summary.and_then(|summary| summary.rhat.ok()), ess)
     }
 
-    /// How near a quantity is to failing, which it does from 1 on.
-    fn badness(&self, quantity: usize) -> f64 {
-        let blamed = match &self.report.verdict {
-            Err(
-                Doubt::Shortfall { quantity: name, .. }
-                | Doubt::Apart(name)
-                | Doubt::SlowStart(name),
-            ) => *name == self.report.estimates[quantity].name,
-            _ => false,
-        };
-        let (rhat, ess) = self.figures(quantity);
-        let apart = rhat.map_or(0.0, |rhat| (rhat - 1.0) / (RHAT_LIMIT - 1.0));
-        let short = ess.map_or(0.0, |ess| self.settings.ess / ess);
-        if blamed { f64::INFINITY } else { apart.max(short) }
-    }
-
     /// Orders runs from the best to the worst.
-    pub(crate) fn rank(&self) -> (bool, f64) {
-        let each = (0..self.report.estimates.len()).map(|quantity| self.badness(quantity));
-        (self.report.verdict.is_err(), each.fold(0.0, f64::max))
+    pub(crate) fn rank(&self) -> impl Ord + use<> {
+        let badness = |quantity| self.report.badness(quantity, self.settings.ess);
+        (self.report.verdict.is_err(), (0..self.report.estimates.len()).filter_map(badness).max())
     }
 
     /// The quantities, with the worst first if there are more than `few`.
     fn order(&self, few: usize) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.report.estimates.len()).collect();
         if order.len() > few {
-            order.sort_by(|&a, &b| self.badness(b).total_cmp(&self.badness(a)));
+            order
+                .sort_by_key(|&quantity| Reverse(self.report.badness(quantity, self.settings.ess)));
         }
         order
     }

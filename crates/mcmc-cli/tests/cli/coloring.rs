@@ -43,7 +43,7 @@ fn a_frozen_graph_gets_kempe_moves_and_colors_from_one() {
 fn no_guarantee_exits_3_and_no_coloring_exits_2() {
     let desk = Desk::new();
     let result =
-        desk.json("sample coloring torus:7x7 --colors 4 --seed 1 --sweeps 2000 --kernel kempe", 3);
+        desk.json("sample coloring torus:7x7 --colors 3 --seed 1 --sweeps 2000 --kernel kempe", 3);
     assert_eq!(
         [&result["converged"], &result["irreducible"]["status"]],
         [&json!(false), &json!("unknown")]

@@ -9,6 +9,8 @@ mod fit;
 mod gpu;
 mod graph;
 mod hardcore;
+#[cfg(unix)]
+mod manual;
 mod outputs;
 mod page;
 mod perfect;

@@ -43,6 +43,12 @@ impl<'a> Driver<'a> {
         if self.stopped { Some(Doubt::Stopped) } else { self.late.map(|_| Doubt::OutOfTime) }
     }
 
+    /// How many times the time since `then` fits between then and the limit.
+    pub(super) fn room_since(&self, then: Instant) -> f64 {
+        let left = self.limit.unwrap_or(Duration::MAX).saturating_sub(then - self.began);
+        left.as_secs_f64() / then.elapsed().as_secs_f64()
+    }
+
     /// Whether a stage has to end where it is.
     pub(super) fn has_cut(&self, stage: Stage) -> bool {
         self.stopped || self.late == Some(stage)

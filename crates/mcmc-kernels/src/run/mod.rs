@@ -31,6 +31,8 @@ mod trace;
 mod verdict;
 mod warmup;
 
+use std::time::Instant;
+
 use ndarray::Array3;
 
 use self::course::Course;
@@ -98,6 +100,7 @@ pub fn run_observed<S: Sampler, O: Observer<S::Pack>>(
         first_check.saturating_mul(course.sweeps.div_ceil(first_check).next_power_of_two());
     // The draws of chains that are given up would only be taken back.
     let mut goal = if unsettled { 0 } else { settings.sweeps.unwrap_or(next_check) };
+    let sampling_began = Instant::now();
     let mut report = loop {
         while course.sweeps < goal && !driver.has_cut(Stage::Sampling) {
             course.sample(&mut driver, goal)?;
@@ -119,6 +122,11 @@ pub fn run_observed<S: Sampler, O: Observer<S::Pack>>(
         }
         if matches!(report.verdict, Ok(()) | Err(Doubt::Stuck(_) | Doubt::Sampler(_))) {
             break report;
+        }
+        let room = driver.room_since(sampling_began);
+        let frozen = |quantity| course.trace.stays_frozen(quantity, room);
+        if patience.is_none() && !sampler.has_one_state() && (0..names.len()).all(frozen) {
+            break Report { verdict: Err(Doubt::Frozen), ..report };
         }
         goal = goal.saturating_mul(2);
     };

@@ -164,6 +164,13 @@ impl Trace {
         is_eventful(&self.kept(quantity)) || is_eventful(&self.batches(quantity))
     }
 
+    /// Whether a quantity would hardly [vary](Trace::varies) even in a run `longer` times as long.
+    pub(super) fn stays_frozen(&self, quantity: usize, longer: f64) -> bool {
+        // The root of a Poisson count has a standard deviation of a half.
+        let most = |seen: usize| ((seen as f64).sqrt() + 2.0).powi(2) * longer;
+        most(0) < MIN_EVENTS as f64 && most(events(&self.batches(quantity))) < MIN_EVENTS as f64
+    }
+
     /// Rank diagnostics of the kept draws, with the mean, sd and standard error of all draws.
     /// R-hat is nested if there are `groups`.
     pub(super) fn summary(
@@ -211,6 +218,10 @@ fn is_eventful(draws: &Array2<f64>) -> bool {
     let first = draws.iter().take(8 * MIN_EVENTS);
     first.clone().zip(first.skip(1)).filter(|(before, after)| before != after).count()
         >= 2 * MIN_EVENTS
-        || quantile(draws.view(), 0.5)
-            .is_ok_and(|median| draws.iter().filter(|&&x| x != median).count() >= MIN_EVENTS)
+        || events(draws) >= MIN_EVENTS
+}
+
+/// How many draws are away from their median.
+fn events(draws: &Array2<f64>) -> usize {
+    quantile(draws.view(), 0.5).map_or(0, |median| draws.iter().filter(|&&x| x != median).count())
 }

@@ -7,7 +7,8 @@ use mcmc_kernels::stored::{Archive, Stored, StoredError};
 use mcmc_kernels::{Fault, Value};
 
 use super::{Census, Resident};
-use crate::chains::{Edges, Engine, PACK_CHAINS, Place};
+use crate::chains::{Edges, PACK_CHAINS};
+use crate::engine::{Engine, Place, tally_state};
 
 pub(crate) struct Remote {
     resident: Mutex<Box<dyn Resident>>,
@@ -94,10 +95,9 @@ impl Engine for Remote {
         self.chains * self.vertices
     }
 
-    fn tally(&self, value: Value, tally: &mut [u32]) {
-        for (chain, tally) in tally.chunks_mut(self.vertices).enumerate() {
-            let found = tally.iter_mut().zip(self.state(chain));
-            found.for_each(|(count, found)| *count += u32::from(found == value));
+    fn tally(&self, tallies: &mut [Vec<u32>]) {
+        for chain in 0..self.chains {
+            tally_state(tallies, chain * self.vertices, &self.state(chain));
         }
     }
 

@@ -138,6 +138,14 @@ fn gather<T: Pod>(
     if planes == 1 && count == padded {
         return gather_planes::<T, 1>(cells, state, near);
     }
+    // A hub, or a vertex of a dense graph, seldom shares its class and degree.
+    if count == 1 {
+        for (&cell, near) in cells.iter().zip(near.chunks_exact_mut(planes * per_block)) {
+            let from = state[cell as usize..].iter().step_by(per_block);
+            near.chunks_exact_mut(per_block).zip(from).for_each(|(to, &from)| to[0] = from);
+        }
+        return;
+    }
     for (cells, near) in cells.chunks_exact(count).zip(near.chunks_exact_mut(planes * padded)) {
         // A site's planes share cache lines, so they are fetched together, up to four at a time.
         for (group, near) in near.chunks_mut(4 * padded).enumerate() {

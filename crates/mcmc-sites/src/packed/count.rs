@@ -4,9 +4,13 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u32x8, u64x4};
 use mcmc_kernels::Value;
 
 use super::layout::{Batch, Block, LANES, Layout};
+use super::unpack;
 use super::vector::load;
 use crate::chains::PACK_CHAINS;
 use crate::law::variety;
+
+/// Past this many values, unpacking the lanes beats a search for each value.
+pub(super) const SEARCHED_VALUES: usize = 48;
 
 /// The lanes of one vector that have `value`.
 #[inline(always)]
@@ -163,12 +167,8 @@ pub(super) fn varieties(
     values: usize,
 ) -> [usize; PACK_CHAINS] {
     let mut found = [values; PACK_CHAINS];
-    // A search for one value ends once every chain has shown it, after about 5 * values sites.
-    // With very many values, it is quicker to unpack them.
-    let vectors = layout.blocks / layout.planes;
-    if values.saturating_mul(vectors.min(1 + 5 * values * layout.width / LANES))
-        > 2 * LANES * vectors
-    {
+    // With far more values than lanes, sorting beats a table of them.
+    if values > 8 * LANES * layout.blocks / layout.planes {
         for (chain, found) in found[..layout.chains].iter_mut().enumerate() {
             let mut all = Vec::new();
             batches.iter().for_each(|batch| {
@@ -180,6 +180,10 @@ pub(super) fn varieties(
         }
         return found;
     }
+    if values > SEARCHED_VALUES {
+        return unpack::varieties(level, layout, batches, state, values);
+    }
+    // A search for one value ends once every chain has shown it, after about 5 * values sites.
     dispatch!(level, simd => for value in 0..values as Value {
         let mut lacking = lacking(simd, layout, batches, state, value);
         while lacking != 0 {

@@ -164,6 +164,12 @@ impl Layout {
         (0..self.planes).map(|plane| (bit(plane) as Value) << plane).sum()
     }
 
+    /// The chain that a lane belongs to.
+    #[inline(always)]
+    pub(super) fn chain_of(&self, lane: usize) -> usize {
+        lane & (self.width - 1) & 63
+    }
+
     /// The chains that have a lane among those of a word.
     #[inline(always)]
     pub(super) fn chains_in(&self, mut lanes: u64) -> u64 {

@@ -17,6 +17,7 @@ mod replicas;
 mod sites_as_lanes;
 #[cfg(test)]
 mod tests;
+mod unpack;
 mod variety;
 mod vector;
 
@@ -37,11 +38,14 @@ use self::layout::{Batch, Block, LANES, MAX_TILES, Neighbors, Source, Tile};
 use self::variety::Variety;
 pub(crate) use self::vector::PackedRule;
 use self::vector::Work;
-use crate::chains::{Edges, Engine, PACK_CHAINS, Place};
+use crate::chains::{Edges, PACK_CHAINS};
+use crate::engine::{Engine, Histogram, Place, tally_one};
 use crate::{Law, Sites, Start};
 
 /// Counting fewer blocks than this takes less time than waking a thread.
 const PARALLEL_COUNT_BLOCKS: usize = 2048;
+/// Up to this many values, adding a vector to every value's tally beats unpacking the lanes.
+const TALLIED_VALUES: usize = 16;
 
 thread_local! {
     /// The neighbours of the batch in hand. One buffer a thread stays in the first-level cache.
@@ -274,6 +278,24 @@ impl Engine for Packed<'_> {
         }
     }
 
+    fn histogram(&self, values: usize, phases: usize) -> Option<Histogram> {
+        let layout = &*self.layout;
+        // Counting by chain costs several times as much as the popcount of a single one.
+        if values * if layout.chains == 1 { 1 } else { 4 } <= 2 * count::SEARCHED_VALUES {
+            return None;
+        }
+        let mut histogram = Histogram::new(values, phases, layout.chains);
+        for (number, class) in layout.classes.iter().enumerate() {
+            let counts = histogram.of_class(number);
+            for batch in &layout.batches[class.batches.clone()] {
+                unpack::for_each_lane(self.level, layout, batch, &self.state, |lane, value| {
+                    counts[value as usize * layout.chains + layout.chain_of(lane)] += 1;
+                });
+            }
+        }
+        Some(histogram)
+    }
+
     fn varieties(&self, values: usize) -> [usize; PACK_CHAINS] {
         count::varieties(self.level, &self.layout, &self.layout.batches, &self.state, values)
     }
@@ -297,11 +319,12 @@ impl Engine for Packed<'_> {
         let layout = &*self.layout;
         state.fill(0);
         for batch in &layout.batches {
+            let (between_vectors, _) = layout.strides(batch);
             for plane in 0..layout.planes {
+                let blocks = &self.state[layout.block(batch, 0, plane)..];
                 layout.for_each_site(batch, |site, lane| {
-                    let word =
-                        self.state[layout.block(batch, lane / LANES, plane)].0[lane / 64 % 4];
-                    state[site] |= (word >> (lane % 64 + chain) & 1) as Value * (1 << plane);
+                    let word = blocks[lane / LANES * between_vectors].0[lane / 64 % 4];
+                    state[site] |= ((word >> (lane % 64 + chain) & 1) as Value) << plane;
                 });
             }
         }
@@ -311,8 +334,20 @@ impl Engine for Packed<'_> {
         self.layout.blocks / self.layout.planes * LANES
     }
 
-    fn tally(&self, value: Value, tally: &mut [u32]) {
-        count::by_lane(self.level, &self.layout, &self.state, value, tally);
+    fn tally(&self, tallies: &mut [Vec<u32>]) {
+        let (level, layout) = (self.level, &*self.layout);
+        if tallies.len() <= TALLIED_VALUES {
+            for (value, tally) in (1..).zip(tallies) {
+                count::by_lane(level, layout, &self.state, value, tally);
+            }
+            return;
+        }
+        for batch in &layout.batches {
+            let first = batch.start / layout.planes * LANES;
+            unpack::for_each_lane(level, layout, batch, &self.state, |lane, value| {
+                tally_one(tallies, first + lane, value);
+            });
+        }
     }
 
     fn read_tally(&self, chain: usize, tally: &[u32], by_site: &mut [u32]) {

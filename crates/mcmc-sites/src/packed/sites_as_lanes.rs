@@ -183,10 +183,19 @@ impl Pieces {
 
     #[inline(always)]
     pub(super) fn for_each_site(&self, batch: &Batch, mut visit: impl FnMut(usize, usize)) {
-        for lane in (0..64).filter(|lane| batch.mask >> lane & 1 == 1) {
-            let first = batch.first + self.lane_offsets[lane];
-            (0..batch.lanes / 64)
-                .for_each(|word| visit(first + word * self.word_offset, 64 * word + lane));
+        let (words, lanes) =
+            (0..batch.lanes / 64, (0..64).filter(|lane| batch.mask >> lane & 1 == 1));
+        let mut visit = |word: usize, lane: usize| {
+            visit(
+                batch.first + word * self.word_offset + self.lane_offsets[lane],
+                64 * word + lane,
+            );
+        };
+        // The inner loop takes the shorter stride: long ones are powers of two, and evict each other.
+        if self.word_offset < self.lane_offsets[1] {
+            lanes.for_each(|lane| words.clone().for_each(|word| visit(word, lane)));
+        } else {
+            words.for_each(|word| lanes.clone().for_each(|lane| visit(word, lane)));
         }
     }
 }

@@ -7,7 +7,8 @@ use markov_core::{Stream, Streams};
 use mcmc_kernels::{Choices, Value};
 
 use super::{Layout, Packed};
-use crate::chains::{Engine, PACK_CHAINS};
+use crate::chains::PACK_CHAINS;
+use crate::engine::Engine;
 use crate::law::variety;
 use crate::one_lane::OneLane;
 use crate::{Chains, Chance, Coin, Lanes, Lattice, Law, Model, Rule, Scan, Sites, Start, Tiling};
@@ -114,11 +115,14 @@ fn assert_twins(model: &Blank, planes: usize, chains: Option<usize>) {
     starts.iter().enumerate().for_each(|(chain, start)| engine.start(1 << chain, start, sites));
     (0..2).for_each(|_| engine.sweep().unwrap());
 
-    let value = (1 << planes) - 2;
-    let (mut counts, mut tally) = ([0; PACK_CHAINS], vec![0; engine.slots()]);
+    let value = ((1 << planes) - 2).max(1);
+    let (mut counts, mut tallies) =
+        ([0; PACK_CHAINS], vec![vec![0; engine.slots()]; (1 << planes) - 1]);
     engine.count(value, 0..1, &mut counts);
     engine.count(value, 2..usize::MAX, &mut counts);
-    engine.tally(value, &mut tally);
+    engine.tally(&mut tallies);
+    let mut histogram = engine.histogram(1 << planes, 2);
+    assert!(planes < 7 || histogram.is_some());
     let crate::Edges::Content(content) = engine.edges() else {
         unreachable!("the engine is packed")
     };
@@ -135,13 +139,17 @@ fn assert_twins(model: &Blank, planes: usize, chains: Option<usize>) {
             .filter(|&site| found[site] == value && sites.class_of(site) != 1)
             .count();
         assert_eq!(counts[chain], counted as u64);
+        if let Some(histogram) = &mut histogram {
+            let place = value as usize * starts.len() + chain;
+            assert_eq!(histogram.of_class(0)[place] + histogram.of_class(2)[place], counted as u64);
+        }
         assert_eq!(
             content[chain],
             sites.graph().unwrap().edges().filter(|&(a, b)| found[a] == found[b]).count() as u64
         );
         assert_eq!(varieties[chain], variety(expected.iter().copied()));
         assert_eq!(engine.value(chain, engine.locate(found.len() / 2)), found[found.len() / 2]);
-        engine.read_tally(chain, &tally, &mut found);
+        engine.read_tally(chain, &tallies[value as usize - 1], &mut found);
         assert!(
             found.iter().zip(&expected).all(|(&count, &state)| count == u32::from(state == value))
         );
@@ -168,6 +176,17 @@ fn every_shape_of_lattice_matches_its_twin() {
                 assert_twins(&Blank { sites: lattice.into(), pinned: None }, planes, None);
             }
         }
+    }
+}
+
+#[test]
+fn many_values_match_their_twin() {
+    for name in ["petersen", "grid:33x47", "torus:7x301"] {
+        let model = blank(name);
+        for chains in [1, 3, 20, 64] {
+            [5, 7, 10].into_iter().for_each(|planes| assert_twins(&model, planes, Some(chains)));
+        }
+        model.sites.lattice().inspect(|_| assert_twins(&model, 9, None));
     }
 }
 

@@ -11,7 +11,9 @@ use mcmc_kernels::{Fault, Value};
 
 use super::RulePath;
 use super::softened::Softened;
-use crate::chains::{AnyEngine, Edges, Symmetry};
+use crate::chains::{Edges, Symmetry};
+use crate::engine::AnyEngine;
+use crate::model::checked_starts;
 use crate::plan::{Moves, Needs, Plan};
 use crate::scalar::Sweep;
 use crate::{Chains, Model, SitesError, Start};
@@ -52,7 +54,7 @@ impl<'a> Route<'a> {
                 Moves::Softened(Sweep::new(Arc::clone(kernel) as _, 1, model.sites()))
             }
         };
-        let mut starts = model.starts();
+        let mut starts = checked_starts(model)?;
         let has_starts = !starts.is_empty();
         if !has_starts {
             // Below the top, only the sites' own weights forbid anything.

@@ -4,7 +4,7 @@ use markov_core::Streams;
 use mcmc_kernels::perfect::Coupling;
 use mcmc_kernels::run::{Pack, Sampler};
 
-use crate::chains::AnyEngine;
+use crate::engine::AnyEngine;
 use crate::plan::Plan;
 use crate::{Chains, UNKNOWN};
 

@@ -60,23 +60,37 @@ impl Report {
         report
     }
 
-    /// The quantity that does worst, constants aside: one whose figures are undefined, or else the
-    /// largest R-hat that fails, or else the least ESS below `ess`, or else the nearest to a limit.
+    /// The quantity that does [worst](Report::badness), constants aside.
     #[must_use]
     pub fn worst(&self, ess: f64) -> Option<&Estimate> {
-        let badness = |estimate: &Estimate| match estimate.check(ess) {
-            Err(Shortfall::Undefined(Undefined::Constant)) => None,
-            Err(Shortfall::Undefined(_)) => Some((3, 0.0)),
-            Err(Shortfall::Rhat(rhat)) => Some((2, rhat)),
-            Err(Shortfall::Ess { found, .. }) => Some((1, -found)),
+        let ranked =
+            (0..self.estimates.len()).rev().filter_map(|at| Some((self.badness(at, ess)?, at)));
+        Some(&self.estimates[ranked.max_by_key(|&(badness, _)| badness)?.1])
+    }
+
+    /// A key that orders quantities from the best to the worst: those that pass, by how near they are
+    /// to a limit; an ESS below `ess`; an R-hat that fails; undefined figures; and the one that the verdict
+    /// names. A constant has none.
+    #[must_use]
+    pub fn badness(&self, quantity: usize, ess: f64) -> Option<impl Ord + Copy + use<>> {
+        let estimate = self.estimates.get(quantity)?;
+        let blamed = matches!(
+            &self.verdict,
+            Err(Doubt::Shortfall { quantity: name, .. } | Doubt::Apart(name) | Doubt::SlowStart(name)) if *name == estimate.name
+        );
+        let (kind, size) = match estimate.check(ess) {
+            Err(Shortfall::Undefined(Undefined::Constant)) if !blamed => return None,
+            Err(Shortfall::Undefined(_)) => (3, 0.0),
+            Err(Shortfall::Rhat(rhat)) => (2, rhat),
+            Err(Shortfall::Ess { found, .. }) => (1, ess / found),
             Ok(()) => {
                 let summary = estimate.summary.as_ref().ok()?;
                 let excess = (summary.rhat.ok()? - 1.0) / (RHAT_LIMIT - 1.0);
-                Some((0, excess.max(ess / summary.ess_bulk.ok()?.value)))
+                (0, excess.max(ess / summary.ess_bulk.ok()?.value))
             }
         };
-        let ranked = self.estimates.iter().rev().filter_map(|it| Some((badness(it)?, it)));
-        Some(ranked.max_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?.1)
+        // Numbers that are not negative have the order of their bits.
+        Some((blamed, kind, size.to_bits()))
     }
 }
 
