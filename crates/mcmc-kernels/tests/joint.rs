@@ -6,6 +6,7 @@
 
 use mcmc_kernels::Kernel;
 use mcmc_kernels::markov_core::{Stream, Streams};
+use mcmc_kernels::ndarray::array;
 use mcmc_kernels::rand::RngExt;
 use mcmc_kernels::real::rand_distr::{Exp1, Gamma, Poisson};
 use mcmc_kernels::real::{
@@ -159,4 +160,34 @@ fn the_default_at_every_stage_of_its_tuning() {
     // These freeze it with axis steps alone, with partial moves, and fitted.
     assert!([0, 100, 500].into_iter().all(|warmup| default(warmup, 0.0)));
     assert!(!default(500, 1.0));
+}
+
+#[test]
+fn hamiltonian_paths_before_and_after_tuning() {
+    // The slopes only steer a path, so a kernel is wrong if it accepts by another density.
+    let paths = |draws, (warmup, sweeps), power: f64| {
+        keeps_the_law(draws, |start, y, rng| {
+            let settings = Settings {
+                chains: Some(2),
+                warmup: Some(warmup),
+                sweeps: Some(sweeps),
+                thin: sweeps,
+                ..Settings::seeded(rng.random())
+            };
+            let gradient = |x: &[f64], slopes: &mut [f64]| {
+                slopes.copy_from_slice(&[0, 1].map(|at| (2.0 + y) / x[at] - 1.0 - x[1 - at]));
+                power * log_density(y)(x)
+            };
+            // The fit is round the first start, so the second chain's moves do not depend on its own.
+            // It is poor, so that the kicks matter.
+            let posterior =
+                Posterior::new(log_density(y), [0.7 * (y + 1.0).sqrt(); 2]).or_start(start);
+            let posterior = posterior.positive(0).bounded(1, 0.0, 1e3).with_gradient(gradient);
+            let posterior = posterior.with_covariance(array![[0.1, 0.03], [0.03, 0.3]].view());
+            let draws = posterior.run(&settings, &mut ()).unwrap().values;
+            [draws[[1, 0, 0]], draws[[1, 0, 1]]]
+        })
+    };
+    assert!(paths(8000, (0, 4), 1.0) && paths(500, (40, 20), 1.0));
+    assert!(!paths(8000, (0, 4), 0.8));
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use mcmc_kernels::markov_core::{Stream, Streams};
-use mcmc_kernels::ndarray::s;
+use mcmc_kernels::ndarray::{Array1, Array2, s};
 use mcmc_kernels::rand::RngExt;
 use mcmc_kernels::real::{
     Gibbs, Metropolis, Point, Posterior, PosteriorError, RandomWalk, Rejection, Slice, monte_carlo,
@@ -172,6 +172,51 @@ fn a_step_finds_one_density_and_tuning_does_not_leak() {
     calls.store(0, Ordering::Relaxed);
     assert_eq!(draws(&sampler, &fixed(4, 20)).unwrap().of("x").unwrap().dim(), (4, 30));
     assert_eq!(calls.load(Ordering::Relaxed), 4 * 51);
+}
+
+#[test]
+fn a_gradient_makes_many_parameters_cheap_and_corrects_a_rough_fit() {
+    // Each is Gamma(9, 1), whose logarithm has a variance of 0.12 about 2.14.
+    let (size, calls) = (200, AtomicU64::new(0));
+    let log_density = |x: &[f64]| x.iter().map(|x| 8.0 * x.ln() - x).sum();
+    let gradient = |x: &[f64], slopes: &mut [f64]| {
+        calls.fetch_add(1, Ordering::Relaxed);
+        slopes.iter_mut().zip(x).for_each(|(slope, x)| *slope = 8.0 / x - 1.0);
+        log_density(x)
+    };
+    let variances =
+        Array2::from_diag(&(0..size).map(|at| [0.01, 0.5][at % 2]).collect::<Array1<_>>());
+    let posterior =
+        (0..size).fold(Posterior::new(log_density, vec![6.0; size]), Posterior::positive);
+    let posterior = posterior.with_gradient(gradient).with_covariance(variances.view());
+    let report = |x: &[f64], to: &mut [f64]| to.copy_from_slice(&[x[0], x[1], x.iter().sum()]);
+    let found = posterior.reporting(["a", "b", "sum"], report).sample(&SEEDED()).unwrap();
+    assert_law(&found, "a", 9.0, 3.0);
+    assert_law(&found, "b", 9.0, 3.0);
+    assert_law(&found, "sum", 1800.0, 1800.0_f64.sqrt());
+    assert!(calls.load(Ordering::Relaxed) < 50_000, "{calls:?}");
+}
+
+#[test]
+fn a_path_stops_at_a_forbidden_point_and_reports_nan() {
+    let beyond_zero = |log: f64, slope: f64| {
+        let gradient = move |x: &[f64], slopes: &mut [f64]| {
+            slopes[0] = if x[0] > 0.0 { -x[0] } else { slope };
+            if x[0] > 0.0 { standard(x) } else { log }
+        };
+        Posterior::new(move |x| gradient(x, &mut [0.0]), [1.0]).with_gradient(gradient)
+    };
+    let run = |log, slope| {
+        beyond_zero(log, slope).with_covariance(Array2::eye(1).view()).sample(&SEEDED())
+    };
+    assert_law(&run(f64::NEG_INFINITY, f64::NAN).unwrap(), "x1", 0.797_88, 0.6028);
+    for (log, slope, words) in
+        [(f64::NAN, 0.0, "] is NaN"), (0.0, f64::NAN, "slope in parameter 0")]
+    {
+        let message = run(log, slope).unwrap_err().to_string();
+        assert!(message.contains("[-") && message.contains(words), "{message}");
+    }
+    assert_eq!(beyond_zero(0.0, 0.0).sample(&SEEDED()), Err(PosteriorError::NoCovariance));
 }
 
 #[test]

@@ -81,6 +81,14 @@ impl Cholesky {
         }
     }
 
+    /// Replaces x with Lᵀ x.
+    pub(super) fn apply_transposed(&self, x: &mut [f64]) {
+        for at in 0..self.size {
+            let factor = std::mem::take(&mut x[at]);
+            x.iter_mut().zip(self.row(at)).for_each(|(x, entry)| *x += entry * factor);
+        }
+    }
+
     /// Replaces x with L⁻¹ x.
     pub fn solve(&self, x: &mut [f64]) {
         for at in 0..self.size {

@@ -13,6 +13,7 @@
 //! | To | Use |
 //! |---|---|
 //! | sample with nothing to tune | [`Posterior`] |
+//! | sample many parameters, given a gradient and a rough covariance | [`Posterior::with_gradient`] |
 //! | choose the proposal | [`Metropolis`] with [`RandomWalk`], [`Multiplicative`], [`Independence`] or any [`RealProposal`] |
 //! | use known conditionals | [`Gibbs`], with [`Metropolis`] or [`Slice`] for the others |
 //! | run such a kernel | [`draws`](crate::run::draws) on [`KernelSampler::watch_coordinates`](crate::run::KernelSampler::watch_coordinates) |
@@ -24,6 +25,7 @@ mod adaptive;
 mod cholesky;
 mod direct;
 mod gibbs;
+mod hamiltonian;
 mod law;
 mod metropolis;
 mod point;

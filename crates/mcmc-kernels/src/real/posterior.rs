@@ -8,16 +8,21 @@ use ndarray::ArrayView2;
 
 use super::Cholesky;
 use super::adaptive::{Chain, Setup, Shape};
-use super::law::{Bounds, Law, Reference};
+use super::hamiltonian::{self, Field};
+use super::law::{Bounds, Gradient, Law, Reference};
 use crate::Fault;
 use crate::kernel::allowed;
 use crate::path::Tempered;
-use crate::run::{Doubt, Draws, Monitor, Report, RunError, Sampler, Settings, draws_monitored};
+use crate::run::{
+    Doubt, Draws, Monitor, Pack, Report, RunError, Sampler, Settings, draws_monitored,
+};
 
 /// The most parameters. A covariance of more would take too long to learn.
 pub const MAX_DIMENSION: usize = 1000;
 /// Chains from several starts get this many steps for each parameter before they are tempered.
 const PATIENCE: u64 = 1 << 15;
+/// Hamiltonian chains get this many paths.
+const HAMILTONIAN_PATIENCE: u64 = 1 << 12;
 /// One step in so many may end at the limits of a double.
 const RARE: u64 = 1000;
 /// The bottom of a ladder is this many times as wide as the starts are large, or as 1.
@@ -55,6 +60,9 @@ pub enum PosteriorError {
         /// Its upper bound.
         high: f64,
     },
+    /// A gradient was given without a covariance.
+    #[error("a gradient can be used only together with a covariance")]
+    NoCovariance,
     /// A covariance is not positive definite, or a width not positive.
     #[error("the given spread is not positive and finite in every direction")]
     Spread,
@@ -82,6 +90,7 @@ impl From<Fault> for PosteriorError {
 /// or ask for [tempering](Self::tempered).
 pub struct Posterior<'a> {
     law: Law<'a>,
+    gradient: Option<Gradient<'a>>,
     starts: Vec<Vec<f64>>,
     names: Option<Vec<String>>,
     fit: Option<Result<Cholesky, PosteriorError>>,
@@ -98,6 +107,7 @@ impl<'a> Posterior<'a> {
         let law = Law { log_density: Box::new(log_density), bounds: Vec::new(), reporter: None };
         Self {
             law,
+            gradient: None,
             starts: vec![start.into()],
             names: None,
             fit: None,
@@ -161,6 +171,17 @@ impl<'a> Posterior<'a> {
         Self { fit: Some(fit), ..self }
     }
 
+    /// Moves by Hamiltonian Monte Carlo, which is far quicker with many parameters. `gradient`
+    /// writes the log density's slope in each parameter, and returns the log density. It needs a
+    /// [covariance](Self::with_covariance), whose scales the warm-up corrects, but not its correlations.
+    ///
+    /// A sweep is then one path, of up to 256 gradients. A slope that is NaN is an error; one that
+    /// is wrong only slows the chains. Tempering does not use the gradient.
+    #[must_use]
+    pub fn with_gradient(self, gradient: impl Fn(&[f64], &mut [f64]) -> f64 + Sync + 'a) -> Self {
+        Self { gradient: Some(Box::new(gradient)), ..self }
+    }
+
     /// Runs [parallel tempering](Tempered), which weighs separate modes rightly. The ladder leads
     /// down to a heavy-tailed law round the starts, of this `width`: by default ten times their
     /// size, and at least 10. It should take in every mode.
@@ -198,9 +219,18 @@ impl<'a> Posterior<'a> {
         let mut setup = Setup { law: &self.law, reference: None, shape };
         let mut settings = settings.clone();
         if !self.tempered {
-            let patience = (starts.len() > 1).then_some(PATIENCE * size as u64);
-            let chains = Chains { setup: &setup, starts: &starts, names: &names, patience };
-            let found = draws_monitored(&chains, &settings, monitor)?;
+            let patience = |steps| (starts.len() > 1).then_some(steps);
+            let found = if let Some(gradient) = &self.gradient {
+                let shape = setup.shape.as_ref().ok_or(PosteriorError::NoCovariance)?;
+                let field = Field { law: &self.law, gradient, shape };
+                let patience = patience(HAMILTONIAN_PATIENCE);
+                let chains = Chains { setup: &field, starts: &starts, names: &names, patience };
+                draws_monitored(&chains, &settings, monitor)?
+            } else {
+                let patience = patience(PATIENCE * size as u64);
+                let chains = Chains { setup: &setup, starts: &starts, names: &names, patience };
+                draws_monitored(&chains, &settings, monitor)?
+            };
             if !matches!(found.report.verdict, Err(Doubt::Stuck(_))) {
                 return Ok(found);
             }
@@ -268,15 +298,48 @@ fn ensure_length(
 /// The coordinates without bounds, the parameters, and the log density.
 type Start = (Vec<f64>, Vec<f64>, f64);
 
-struct Chains<'s> {
-    setup: &'s Setup<'s, 's>,
+/// What a kind of chain is made from.
+trait Method<'s> {
+    type Chain: Pack;
+
+    fn chain(&'s self, start: Start, streams: Streams, number: usize) -> Self::Chain;
+
+    fn at_limit(chain: &Self::Chain) -> u64;
+}
+
+impl<'s> Method<'s> for Setup<'s, 's> {
+    type Chain = Chain<'s>;
+
+    fn chain(&'s self, start: Start, streams: Streams, number: usize) -> Chain<'s> {
+        Chain::new(self, start, streams, number)
+    }
+
+    fn at_limit(chain: &Chain<'s>) -> u64 {
+        chain.at_limit
+    }
+}
+
+impl<'s> Method<'s> for Field<'s> {
+    type Chain = hamiltonian::Chain<'s>;
+
+    fn chain(&'s self, (u, x, _): Start, streams: Streams, number: usize) -> Self::Chain {
+        hamiltonian::Chain::new(self, u, x, streams.chain(number))
+    }
+
+    fn at_limit(chain: &Self::Chain) -> u64 {
+        chain.at_limit
+    }
+}
+
+struct Chains<'s, M> {
+    setup: &'s M,
     starts: &'s [Start],
     names: &'s [String],
     patience: Option<u64>,
 }
 
-impl<'s> Sampler for Chains<'s> {
-    type Pack = Chain<'s>;
+impl<'s, M: Method<'s>> Sampler for Chains<'s, M> {
+    type Pack = M::Chain;
 
     fn quantities(&self) -> Vec<String> {
         self.names.to_vec()
@@ -290,17 +353,17 @@ impl<'s> Sampler for Chains<'s> {
         false
     }
 
-    fn packs(&self, chains: Range<usize>, streams: Streams) -> Vec<Chain<'s>> {
+    fn packs(&self, chains: Range<usize>, streams: Streams) -> Vec<M::Chain> {
         let start = |chain: usize| self.starts[chain % self.starts.len()].clone();
-        chains.map(|chain| Chain::new(self.setup, start(chain), streams, chain)).collect()
+        chains.map(|chain| self.setup.chain(start(chain), streams, chain)).collect()
     }
 
     fn patience(&self) -> Option<u64> {
         self.patience
     }
 
-    fn review(&self, chains: &[Chain<'s>], report: &mut Report) {
-        let at_limit: u64 = chains.iter().map(|chain| chain.at_limit).sum();
+    fn review(&self, chains: &[M::Chain], report: &mut Report) {
+        let at_limit: u64 = chains.iter().map(M::at_limit).sum();
         if at_limit > report.sweeps * report.chains as u64 / RARE {
             let why = "a bounded parameter has mass where a double cannot hold it: the density may be improper, or need to be written for its logarithm";
             report.verdict = Err(Doubt::Sampler(why.into()));

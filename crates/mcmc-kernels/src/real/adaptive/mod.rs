@@ -20,7 +20,7 @@ use rand::Rng;
 
 pub(super) use self::shape::Shape;
 use self::tuner::Tuner;
-use super::law::{Bounds, Law, Reference};
+use super::law::{Law, Reference};
 use super::{Cholesky, dot, normal};
 use crate::path::{Energy, Replicas};
 use crate::run::Pack;
@@ -228,18 +228,13 @@ impl Pack for Chain<'_> {
             let judged = (stretch == 1.0).then_some(chosen);
             tuner.learn(&mut self.moves, now, *place, judged, accepted);
         } else {
-            let at_limit =
-                |bounds: &Bounds| bounds.is_at_limit(now.u[bounds.index], now.x[bounds.index]);
-            self.at_limit += u64::from(setup.law.bounds.iter().any(at_limit));
+            self.at_limit += u64::from(setup.law.is_at_limit(&now.u, &now.x));
         }
         Ok(())
     }
 
     fn measure(&self, draws: &mut [f64]) {
-        match &self.setup.law.reporter {
-            Some(report) => report(&self.now.x, draws),
-            None => draws.copy_from_slice(&self.now.x),
-        }
+        self.setup.law.report(&self.now.x, draws);
     }
 
     fn store(&mut self, archive: &mut Archive<'_>) -> Result<(), StoredError> {

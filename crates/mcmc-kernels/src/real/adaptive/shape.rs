@@ -36,7 +36,7 @@ impl Shape {
         Self { center, axes: factor.inverse_columns(), factor, tails, wide }
     }
 
-    pub(super) fn whiten(&self, u: &[f64], z: &mut [f64]) {
+    pub(in crate::real) fn whiten(&self, u: &[f64], z: &mut [f64]) {
         z.iter_mut().zip(u).zip(&self.center).for_each(|((z, u), center)| *z = u - center);
         self.factor.solve(z);
     }
