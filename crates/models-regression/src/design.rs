@@ -5,6 +5,7 @@
 use mcmc_kernels::real::{Cholesky, NotPositive, dot};
 use ndarray::Array2;
 
+use crate::sparse::Sparse;
 use crate::{Family, NormalPrior, Prior, Regression, RegressionError, SigmaPrior};
 
 /// The default prior's standard deviation in standard units.
@@ -36,6 +37,27 @@ impl Units {
     }
 }
 
+/// Under the prior, `factors` · θ - `mean` is standard normal, where θ is taken from `first` on.
+#[derive(Clone, Debug)]
+pub(crate) struct PriorRow {
+    pub first: usize,
+    pub factors: Vec<f64>,
+    mean: f64,
+}
+
+impl PriorRow {
+    /// What a step in θ adds to that number.
+    #[inline]
+    pub(crate) fn change(&self, step: &[f64]) -> f64 {
+        dot(&self.factors, &step[self.first..])
+    }
+
+    #[inline]
+    fn excess(&self, theta: &[f64]) -> f64 {
+        self.change(theta) - self.mean
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Design {
     pub family: Family,
@@ -45,12 +67,13 @@ pub(crate) struct Design {
     pub response_units: Units,
     /// The intercept's ones come first, if there is one.
     pub columns: Vec<Vec<f64>>,
+    pub sparse: Sparse,
     units: Vec<Units>,
     intercept: bool,
     pub priors: Vec<NormalPrior>,
     pub sigma_prior: SigmaPrior,
-    /// The prior, as rows (a, b) that each make a·θ - b standard normal. None if it is flat.
-    pub prior_rows: Vec<(Vec<f64>, f64)>,
+    /// None if the prior is flat.
+    pub prior_rows: Vec<PriorRow>,
 }
 
 impl Design {
@@ -68,7 +91,7 @@ impl Design {
         let standard = |(_, mut values): (String, Vec<f64>)| {
             (Units::standardize(&mut values, intercept), values)
         };
-        let (units, columns) =
+        let (units, columns): (_, Vec<_>) =
             ones.into_iter().chain(regression.predictors.into_iter().map(standard)).unzip();
         let mut design = Self {
             family,
@@ -76,6 +99,7 @@ impl Design {
             response_name,
             response,
             response_units,
+            sparse: Sparse::new(&columns),
             columns,
             units,
             intercept,
@@ -109,11 +133,16 @@ impl Design {
                 let factor = |(other, theirs): (usize, &Units)| match other == at {
                     true => scale / units.scale / sd,
                     false if centered => scale * typical[other].0 / sd,
-                    false if is_intercept => -scale * theirs.center / theirs.scale / sd,
-                    false => 0.0,
+                    false => -scale * theirs.center / theirs.scale / sd,
                 };
                 let offset = if is_intercept { (mean - center) / sd } else { 0.0 };
-                self.prior_rows.push((self.units.iter().enumerate().map(factor).collect(), offset));
+                let length = if is_intercept { self.units.len() } else { 1 };
+                let factors = self.units.iter().enumerate().skip(at).take(length).map(factor);
+                self.prior_rows.push(PriorRow {
+                    first: at,
+                    factors: factors.collect(),
+                    mean: offset,
+                });
             }
         }
         Ok(())
@@ -165,43 +194,32 @@ impl Design {
         self.columns.iter().map(|column| dot(column, vector)).collect()
     }
 
-    /// Xᵀ W X, where W has the weights on its diagonal.
-    pub(crate) fn gram(&self, weights: &[f64]) -> Array2<f64> {
-        // Stretches of rows stay in the cache, and summing by stretches rounds less.
-        const STRETCH: usize = 512;
-        let size = self.columns.len();
-        let (mut gram, mut weighted) = (Array2::zeros((size, size)), Vec::new());
-        for (first, weights) in (0..).step_by(STRETCH).zip(weights.chunks(STRETCH)) {
-            for (row, column) in self.columns.iter().enumerate() {
-                weighted.clear();
-                weighted.extend(weights.iter().zip(&column[first..]).map(|(weight, x)| weight * x));
-                for (at, other) in self.columns[..=row].iter().enumerate() {
-                    gram[[row, at]] += dot(&weighted, &other[first..]);
-                    gram[[at, row]] = gram[[row, at]];
-                }
-            }
-        }
-        gram
-    }
-
     #[inline]
     pub(crate) fn log_prior(&self, theta: &[f64]) -> f64 {
-        self.prior_rows.iter().map(|(row, mean)| dot(row, theta) - mean).map(|z| -z * z / 2.0).sum()
+        self.prior_rows.iter().map(|row| row.excess(theta)).map(|z| -z * z / 2.0).sum()
     }
 
     pub(crate) fn prior_gradient(&self, theta: &[f64]) -> Vec<f64> {
         let mut gradient = vec![0.0; theta.len()];
-        for (row, mean) in &self.prior_rows {
-            let excess = dot(row, theta) - mean;
-            gradient.iter_mut().zip(row).for_each(|(slope, factor)| *slope -= excess * factor);
-        }
+        self.add_prior_gradient(theta, &mut gradient);
         gradient
     }
 
+    pub(crate) fn add_prior_gradient(&self, theta: &[f64], gradient: &mut [f64]) {
+        for row in &self.prior_rows {
+            let (excess, slopes) = (row.excess(theta), gradient[row.first..].iter_mut());
+            slopes.zip(&row.factors).for_each(|(slope, factor)| *slope -= excess * factor);
+        }
+    }
+
     pub(crate) fn prior_precision(&self) -> Array2<f64> {
-        let entry =
-            |(a, b): (usize, usize)| self.prior_rows.iter().map(|(row, _)| row[a] * row[b]).sum();
-        Array2::from_shape_fn((self.columns.len(), self.columns.len()), entry)
+        let mut precision = Array2::zeros((self.columns.len(), self.columns.len()));
+        for PriorRow { first, factors, .. } in &self.prior_rows {
+            for (a, left) in (*first..).zip(factors) {
+                (*first..).zip(factors).for_each(|(b, right)| precision[[a, b]] += left * right);
+            }
+        }
+        precision
     }
 
     /// Refuses predictors of which one is a combination of others, given Xᵀ X.

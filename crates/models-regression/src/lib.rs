@@ -16,9 +16,11 @@
 //! The normal model takes conjugate steps on sufficient statistics. The others run
 //! [`Posterior`](mcmc_kernels::real::Posterior), fitted at the mode.
 
+mod density;
 mod design;
 mod eigen;
 mod error;
+mod gram;
 mod likelihood;
 mod mode;
 mod model;
@@ -26,6 +28,8 @@ mod normal;
 mod prior;
 mod regression;
 mod scales;
+mod sparse;
+mod student;
 
 pub use error::RegressionError;
 pub use mcmc_kernels;

@@ -1,20 +1,29 @@
 //! A checked regression, and sampling it.
 
-use mcmc_kernels::real::{Posterior, PosteriorError, dot};
+use std::ops::Range;
+
+use mcmc_kernels::markov_core::Streams;
+use mcmc_kernels::real::{Posterior, PosteriorError, dot, normal};
 use mcmc_kernels::run::{Draws, Monitor, Settings, draws_monitored};
 use ndarray::Array2;
 
 use crate::design::Design;
-use crate::mode::{FIRST_FREEDOM, Mode};
+use crate::mode::Mode;
 use crate::normal::Conjugate;
-use crate::{Family, NormalPrior, Regression, RegressionError, SigmaPrior, likelihood};
+use crate::{Family, NormalPrior, Regression, RegressionError, SigmaPrior};
 
 /// Under a flat prior, σ has a finite variance only with so many more rows than coefficients.
 const SPARE_ROWS: usize = 4;
-/// The rate of the gamma prior on the degrees of freedom.
-const FREEDOM_RATE: f64 = 0.1;
 /// Further chains start this many standard deviations from the mode.
 const SCATTER: [f64; 2] = [2.0, -2.0];
+/// Or nearer, if the log density falls by more than this for each coefficient: twice as far as if normal.
+const DEEPEST: f64 = 4.0;
+/// With fewer coefficients a gradient costs more than it gains, and with more it is always worth it.
+const PROBED: Range<usize> = 8..32;
+/// In between it is used if, over so many draws from the normal law at the mode, the logarithm of
+/// the posterior's ratio to that law has a larger standard deviation than this.
+const PROBES: usize = 32;
+const UNEVEN: f64 = 0.6;
 
 /// A regression that has a posterior. Its parameters are `intercept`, each predictor, and for the
 /// families that have them `sigma` and `nu`.
@@ -101,56 +110,66 @@ impl Model {
     fn posterior(&self) -> Posterior<'_> {
         let (design, mode) = (&self.design, &self.modes[0]);
         let size = mode.theta.len();
-        let (sigma_prior, unit) = (design.sigma_prior, design.response_units.scale);
-        let log_density = move |x: &[f64]| {
-            let (theta, further) = x.split_at(size);
-            design.log_prior(theta)
-                + match design.family {
-                    Family::Student(fixed) => {
-                        let (sigma, nu) = (further[0], fixed.unwrap_or_else(|| further[1]));
-                        let of_nu =
-                            fixed.map_or_else(|| libm::log(nu - 1.0) - FREEDOM_RATE * nu, |_| 0.0);
-                        likelihood::of_student(design, theta, sigma, nu)
-                            + sigma_prior.log_density(sigma * unit)
-                            + of_nu
-                    }
-                    _ => likelihood::of_counts(design, theta),
-                }
-        };
+        let unit = design.response_units.scale;
         let report = move |x: &[f64], to: &mut [f64]| {
             design.coefficients(&x[..size], to);
             to[size..].copy_from_slice(&x[size..]);
             to[size..].iter_mut().take(1).for_each(|sigma| *sigma *= unit);
         };
-        let start_at = |mode: &Mode| {
-            [&mode.theta, &[mode.sigma, FIRST_FREEDOM][..design.family.further().len()]].concat()
-        };
-        let start = start_at(mode);
+        let start_at = |mode: &Mode| self.point(mode, vec![0.0; size]);
+        let (start, sloped) = (start_at(mode), self.needs_gradient());
         let columns = mode.precision.inverse_columns();
         let covariance = Array2::from_shape_fn((start.len(), start.len()), |(a, b)| {
-            match a.max(b).checked_sub(size) {
-                None => dot(&columns[a], &columns[b]),
-                // Rough variances of ln σ and ln(ν - 1). The warm-up finds the true ones.
-                Some(at) if a == b => {
-                    [1.0 / design.rows() as f64, (30.0 / design.rows() as f64).min(0.5)][at]
-                }
-                Some(_) => 0.0,
+            match (a.checked_sub(size), b.checked_sub(size)) {
+                (None, None) => dot(&columns[a], &columns[b]),
+                (Some(a), Some(b)) => mode.spread.covariance[a][b],
+                _ => 0.0,
             }
         });
-        let mut posterior = Posterior::new(log_density, start.clone())
+        let mut posterior = Posterior::new(|x| design.log_density(x, None), start.clone())
             .reporting(design.names.clone(), report)
             .with_covariance(covariance.view());
+        if sloped {
+            posterior = posterior.with_gradient(|x, slopes| design.log_density(x, Some(slopes)));
+        }
         for (index, low) in (size..start.len()).zip([0.0, 1.0]) {
             posterior = posterior.bounded(index, low, f64::INFINITY);
         }
         if self.modes.len() > 1 {
             return self.modes[1..].iter().map(start_at).fold(posterior, Posterior::or_start);
         }
+        // A path cannot leave a start that is far up a wall, as e^η can be.
+        let least = sloped.then(|| design.log_density(&start, None) - DEEPEST * size as f64);
+        let suits = |x: &Vec<f64>| least.is_none_or(|least| design.log_density(x, None) >= least);
         SCATTER.into_iter().fold(posterior, |posterior, distance| {
-            let mut offsets = vec![distance; size];
-            mode.precision.solve_transposed(&mut offsets);
-            let moved = start.iter().zip(offsets.into_iter().chain([0.0; 2]));
-            posterior.or_start(moved.map(|(start, offset)| start + offset).collect::<Vec<_>>())
+            let at = |halvings| self.point(mode, vec![distance * 0.5_f64.powi(halvings); size]);
+            posterior.or_start((0..60).map(at).find(suits).unwrap_or_else(|| start.clone()))
         })
+    }
+
+    /// The parameters where θ is so many standard deviations from a mode, in independent directions.
+    fn point(&self, mode: &Mode, mut offsets: Vec<f64>) -> Vec<f64> {
+        mode.precision.solve_transposed(&mut offsets);
+        let theta = mode.theta.iter().zip(offsets).map(|(theta, offset)| theta + offset);
+        theta
+            .chain(mode.spread.values.into_iter().take(self.design.family.further().len()))
+            .collect()
+    }
+
+    /// Whether draws from the normal law at the mode would too often be refused.
+    fn needs_gradient(&self) -> bool {
+        let (mode, size) = (&self.modes[0], self.design.columns.len());
+        if !PROBED.contains(&size) {
+            return size >= PROBED.end;
+        }
+        let mut rng = Streams::new(0).chain(0);
+        let log_weights = [(); PROBES].map(|()| {
+            let offsets: Vec<f64> = (0..size).map(|_| normal(&mut rng)).collect();
+            dot(&offsets, &offsets) / 2.0
+                + self.design.log_density(&self.point(mode, offsets), None)
+        });
+        let mean = log_weights.iter().sum::<f64>() / PROBES as f64;
+        let squares: f64 = log_weights.iter().map(|log| (log - mean).powi(2)).sum();
+        !squares.is_finite() || (squares / PROBES as f64).sqrt() > UNEVEN
     }
 }

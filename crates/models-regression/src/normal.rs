@@ -14,7 +14,7 @@ use mcmc_kernels::stored::{Archive, StoredError};
 use mcmc_kernels::{Fault, accept};
 use ndarray::Array2;
 
-use crate::design::Design;
+use crate::design::{Design, PriorRow};
 use crate::eigen::eigen;
 use crate::mode::Mode;
 
@@ -46,8 +46,9 @@ impl<'a> Conjugate<'a> {
     pub(crate) fn new(design: &'a Design, mode: &'a Mode) -> Self {
         let (size, variance) = (mode.theta.len(), mode.sigma * mode.sigma);
         // The precision at the mode becomes the identity, and then the prior's share of it diagonal.
-        let whitened = |(row, _): &(Vec<f64>, f64)| {
-            let mut row = row.clone();
+        let whitened = |PriorRow { first, factors, .. }: &PriorRow| {
+            let mut row = vec![0.0; size];
+            row[*first..][..factors.len()].copy_from_slice(factors);
             mode.precision.solve(&mut row);
             row
         };

@@ -69,6 +69,17 @@ impl SigmaPrior {
             }
         }
     }
+
+    /// The slope of the log density.
+    pub(crate) fn slope(self, sigma: f64) -> f64 {
+        match self {
+            Self::Flat => 0.0,
+            Self::Exponential(mean) => -1.0 / mean,
+            Self::HalfNormal(sd) => -sigma / sd / sd,
+            Self::HalfCauchy(scale) => -2.0 / (sigma + scale / sigma * scale),
+            Self::LogNormal(sd) => -(libm::log(sigma) / sd / sd + 1.0) / sigma,
+        }
+    }
 }
 
 /// The prior of one coefficient, in the data's units.

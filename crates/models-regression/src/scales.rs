@@ -18,10 +18,10 @@ pub(crate) fn median(values: impl Iterator<Item = f64>) -> f64 {
     *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }
 
-/// The gap between a column's values, if it has just two.
-fn gap(column: &[f64]) -> Option<f64> {
+/// The value beside a column's first, if it has just two.
+pub(crate) fn other_value(column: &[f64]) -> Option<f64> {
     let &other = column.iter().find(|&&x| x != column[0])?;
-    column.iter().all(|&x| x == other || x == column[0]).then(|| (other - column[0]).abs())
+    column.iter().all(|&x| x == other || x == column[0]).then_some(other)
 }
 
 impl Design {
@@ -51,8 +51,9 @@ impl Design {
                 .as_ref()
                 .map_or(1.0, |inverse| 1.0 / (rows * dot(&inverse[at], &inverse[at])).sqrt());
             // A rare level has a small spread, but no larger an effect on the log odds than another.
-            let widening =
-                gap(column).filter(|_| !self.family.has_sigma()).map_or(1.0, |gap| gap / 2.0);
+            let widening = other_value(column)
+                .filter(|_| !self.family.has_sigma())
+                .map_or(1.0, |other| (other - column[0]).abs() / 2.0);
             (dot(column, &central) / rows, left * widening)
         };
         self.columns.iter().enumerate().map(of_column).collect()

@@ -8,6 +8,7 @@ use models_regression::mcmc_kernels::real::rand_distr::{Exp1, Gamma, Poisson, St
 use models_regression::mcmc_kernels::real::{monte_carlo, normal};
 use models_regression::{Family, Prior, Regression, RegressionError, Report, Settings, SigmaPrior};
 use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::function::gamma::digamma;
 
 const X: [f64; 12] = [-1.9, -1.2, -0.8, -0.5, -0.1, 0.0, 0.3, 0.6, 0.9, 1.3, 1.7, 2.4];
 const Y: [f64; 12] = [-2.1, -0.4, -1.5, 0.2, 0.9, -0.3, 1.8, 0.7, 2.9, 1.6, 3.8, 3.1];
@@ -167,6 +168,35 @@ fn levels_become_indicators() {
     let mean = |group: usize| Y[group..].iter().step_by(3).sum::<f64>() / 4.0;
     assert_mean(&sample(groups.clone()), "g[c]", mean(2) - mean(0));
     assert_mean(&sample(groups.without_intercept()), "g[a]", mean(0));
+}
+
+#[test]
+fn many_rare_levels_get_their_skewed_posteriors() {
+    // Under a flat prior, a level's mean is gamma: its total count is the shape, and its rows the rate.
+    let codes: Vec<u32> = (0..180).map(|row| row % 60).collect();
+    let counts: Vec<f64> =
+        (0..180).map(|row| f64::from(if row < 60 { 1 + row % 4 } else { 0 })).collect();
+    let levels = (0..60).map(|level| level.to_string()).collect();
+    let regression = Regression::new(Family::Poisson, "y", counts).categorical("g", levels, codes);
+    let report = sample(regression.prior(Prior::Flat));
+    assert_mean(&report, "intercept", digamma(1.0) - 3.0_f64.ln());
+    for level in [1, 30, 56, 59] {
+        let mean = digamma(f64::from(1 + level % 4)) - digamma(1.0);
+        assert_mean(&report, &format!("g[{level}]"), mean);
+    }
+}
+
+#[test]
+fn a_student_fit_needs_little_warm_up_however_long_or_wide() {
+    for (rows, width) in [(20_000, 1), (600, 60)] {
+        let mut rng = Streams::new(1).chain(0);
+        let mut column = || (0..rows).map(|_| normal(&mut rng)).collect::<Vec<_>>();
+        let regression = Regression::new(Family::Student(None), "y", column());
+        let regression =
+            (0..width).fold(regression, |so_far, at| so_far.numeric(&at.to_string(), column()));
+        let report = regression.model().unwrap().sample(&Settings::seeded(1)).unwrap().report;
+        assert!(report.warmup <= 1024 && report.sweeps <= 2048, "{rows}: {report:?}");
+    }
 }
 
 #[test]

@@ -75,3 +75,20 @@ fn bad_data_exit_2_with_the_cause() {
     }
     desk.refuses("fit absent.csv --response y", 1, "cannot read");
 }
+
+#[test]
+fn a_wide_fit_is_the_same_on_any_threads_and_however_often_it_is_cut() {
+    let desk = Desk::new();
+    let row = |row: u32| format!("{:.3},{},L{}\n", f64::from(row * row).sin(), row % 7, row % 40);
+    std::fs::write(desk.path("w.csv"), format!("y,x,g\n{}", (0..300).map(row).collect::<String>()))
+        .unwrap();
+    let job = "fit w.csv --response y --predictors x,g --family student --seed 1 --warmup 70";
+    let job = format!("{job} --iterations 60 --draws");
+    desk.run(&format!("{job} whole.csv --threads 3"), 3);
+    // With no time, each process makes one iteration, so the first cuts fall in the warm-up.
+    desk.run(&format!("{job} cut.csv --threads 1 --checkpoint c --max-seconds 1e-9"), 3);
+    for time in ["1e-9", "0.002", "0.002", "0.004", "1000"] {
+        desk.run(&format!("resume c --max-seconds {time}"), 3);
+    }
+    assert_eq!(desk.read("cut.csv"), desk.read("whole.csv"));
+}
