@@ -81,9 +81,8 @@ impl<S: Simd> Bath<'_, S> {
     fn mark_free(&mut self, vertex: usize, neighbors: &[u32], coloring: &[Color]) {
         let last = self.free.len() - 1;
         let word = |color: Color| (color as usize / 64).min(last);
-        if let Some(list) = self.lists.and_then(|lists| lists.of(vertex)) {
-            self.free.fill(0);
-            list.iter().for_each(|&color| self.free[word(color)] |= 1 << (color % 64));
+        if let Some(lists) = self.lists.filter(|lists| lists.of(vertex).is_some()) {
+            lists.mark(vertex, self.free);
         } else {
             self.free.fill(u64::MAX);
             self.free[last] >>= self.colors.wrapping_neg() % 64;

@@ -5,14 +5,16 @@ use crate::Color;
 #[derive(Clone, Debug)]
 pub(crate) struct Lists {
     pub colors: usize,
-    /// Sorted lists, where an empty one allows every colour. Both are empty until one is set.
+    /// Sorted lists, where an empty one allows every colour. All three are empty until one is set.
     lists: Vec<Box<[Color]>>,
     pinned: Vec<bool>,
+    /// A bit for each colour, where that is shorter than the list.
+    masks: Vec<Box<[u64]>>,
 }
 
 impl Lists {
     pub(crate) fn new(colors: usize) -> Self {
-        Self { colors, lists: Vec::new(), pinned: Vec::new() }
+        Self { colors, lists: Vec::new(), pinned: Vec::new(), masks: Vec::new() }
     }
 
     /// `list` must be sorted, and not empty.
@@ -21,6 +23,25 @@ impl Lists {
         self.pinned.resize(vertices, false);
         self.pinned[vertex] = list.len() == 1;
         self.lists[vertex] = if list.len() == self.colors { Box::default() } else { list.into() };
+        self.masks.resize(vertices, Box::default());
+        self.masks[vertex] = Box::default();
+        let words = self.colors.div_ceil(64);
+        if self.lists[vertex].len() > words {
+            let mut mask = vec![0; words];
+            self.mark(vertex, &mut mask);
+            self.masks[vertex] = mask.into();
+        }
+    }
+
+    /// Sets a bit for each colour of a vertex's list, and clears the others.
+    #[inline(always)]
+    pub(crate) fn mark(&self, vertex: usize, mask: &mut [u64]) {
+        if self.masks[vertex].is_empty() {
+            mask.fill(0);
+            self.lists[vertex].iter().for_each(|&color| mask[color as usize / 64] |= 1 << (color % 64));
+        } else {
+            mask.copy_from_slice(&self.masks[vertex]);
+        }
     }
 
     /// A vertex's list, unless it has every colour.

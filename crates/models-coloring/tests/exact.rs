@@ -108,7 +108,7 @@ fn the_tuned_site_kernels_are_the_generic_ones() {
     // The lists reach across several words of colours.
     let mut wide = model("path:3", 300);
     for (vertex, list) in
-        [(0, vec![0, 63, 64, 299]), (1, vec![63, 64, 128, 256, 299]), (2, vec![0, 64, 256])]
+        [(0, vec![0, 63, 64, 299]), (1, vec![1, 63, 64, 128, 256, 299]), (2, vec![0, 64, 256])]
     {
         wide.restrict(vertex, list).unwrap();
     }

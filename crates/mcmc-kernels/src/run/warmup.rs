@@ -84,8 +84,11 @@ impl Warmup {
 }
 
 fn settled(round: ArrayView3<'_, f64>) -> bool {
+    // The worst of very many quantities is higher by chance alone.
+    let quantities = round.len_of(Axis(2)) as f64;
+    let limit = 1.0 + (SETTLED_RHAT - 1.0) * (libm::log(quantities) / libm::log(50.0)).max(1.0);
     // Undefined figures are left to the verdict: more warm-up would not define them.
     round
         .axis_iter(Axis(2))
-        .all(|draws| !mcmc_diagnostics::rhat(draws.t()).is_ok_and(|rhat| rhat >= SETTLED_RHAT))
+        .all(|draws| !mcmc_diagnostics::rhat(draws.t()).is_ok_and(|rhat| rhat >= limit))
 }
