@@ -58,7 +58,7 @@ impl Graph {
     ///
     /// # Errors
     /// Fails past [`MAX_GRAPH_SIZE`], or if the graph and a sampler on it would not fit.
-    pub fn ensure_room(vertices: f64, edges: f64) -> Result<(), SitesError> {
+    pub(crate) fn ensure_room(vertices: f64, edges: f64) -> Result<(), SitesError> {
         ensure_at_most(vertices, MAX_GRAPH_SIZE, "vertices")?;
         ensure_at_most(edges, MAX_GRAPH_SIZE, "edges")?;
         ensure_memory(32.0 * vertices + 24.0 * edges)

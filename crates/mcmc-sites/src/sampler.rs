@@ -8,7 +8,7 @@ use mcmc_kernels::path::{MAX_RUNGS, Tempered};
 use mcmc_kernels::run::{Doubt, Monitor, Sampler, Settings, run_observed};
 use mcmc_kernels::{Kernel, SiteGibbs, SiteKernel};
 
-use crate::chains::Symmetry;
+use crate::chains::{PACK_CHAINS, Symmetry};
 use crate::device::{Device, Task};
 use crate::marginals::Tally;
 use crate::model::checked_starts;
@@ -29,12 +29,18 @@ const MIN_PATIENCE: u64 = 4096;
 pub const MAX_AUTO_TEMPERED: usize = 1 << 14;
 /// A ladder reaches down at least to this place.
 const HIGHEST_BOTTOM: f64 = 0.9;
+/// Reading this many neighbours costs about as much as one unpacked update.
+const DENSE_DEGREE: usize = 14;
+/// A default run has 64 packed chains or 4 longer unpacked ones, so its word saves only this factor.
+const DEFAULT_SHARING: usize = 7;
 
 /// A model with its moves, ready to run.
 pub struct SiteSampler<'a> {
     model: &'a dyn Model,
     /// `None` for tempering from the first.
     moves: Option<Moves<'a>>,
+    /// The same moves, for a graph that is dense.
+    if_dense: Option<Moves<'a>>,
     falls_back: bool,
     symmetry: Option<Symmetry>,
     marginals: bool,
@@ -96,7 +102,45 @@ impl<'a> SiteSampler<'a> {
     }
 
     fn new(model: &'a dyn Model, moves: Option<Moves<'a>>) -> Self {
-        Self { model, moves, falls_back: false, symmetry: None, marginals: false, doubt: None }
+        Self {
+            model,
+            moves,
+            if_dense: None,
+            falls_back: false,
+            symmetry: None,
+            marginals: false,
+            doubt: None,
+        }
+    }
+
+    /// Offers a twin of the rule whose updates do not read the neighbours, but keep counts of them.
+    /// It runs instead where the mean degree is high for the number of chains that would share a word.
+    ///
+    /// # Errors
+    /// Fails as `twin` does, which is called only if it may be needed.
+    pub fn or_if_dense<K>(
+        self,
+        twin: impl FnOnce() -> Result<K, SitesError>,
+        scan: Scan,
+    ) -> Result<Self, SitesError>
+    where
+        K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
+    {
+        if !self.is_dense(Some(1)) {
+            return Ok(self);
+        }
+        let twin = Self::with_kernel(self.model, twin()?, scan).moves;
+        Ok(if scan == Scan::Auto {
+            Self { if_dense: twin, ..self }
+        } else {
+            Self { moves: twin, ..self }
+        })
+    }
+
+    fn is_dense(&self, chains: Option<usize>) -> bool {
+        let (sites, sharing) =
+            (self.model.sites(), chains.map_or(DEFAULT_SHARING, |chains| chains.min(PACK_CHAINS)));
+        2 * sites.edges() >= DENSE_DEGREE * sharing * sites.vertices()
     }
 
     /// Starts again with [tempering](SiteSampler::tempered) if the chains keep disagreeing. That is
@@ -171,7 +215,10 @@ impl<'a> SiteSampler<'a> {
         monitor: &mut dyn Monitor,
     ) -> Result<Sampled<'a>, SitesError> {
         settings.check()?;
-        let Some(moves) = self.moves.clone() else { return self.temper(settings, monitor) };
+        let twin = self.if_dense.as_ref().filter(|_| self.is_dense(settings.chains));
+        let Some(moves) = twin.or(self.moves.as_ref()).cloned() else {
+            return self.temper(settings, monitor);
+        };
         let (model, began) = (self.model, Instant::now());
         let mut plan = Plan::new(
             model,

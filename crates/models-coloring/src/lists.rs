@@ -38,7 +38,9 @@ impl Lists {
     pub(crate) fn mark(&self, vertex: usize, mask: &mut [u64]) {
         if self.masks[vertex].is_empty() {
             mask.fill(0);
-            self.lists[vertex].iter().for_each(|&color| mask[color as usize / 64] |= 1 << (color % 64));
+            self.lists[vertex]
+                .iter()
+                .for_each(|&color| mask[color as usize / 64] |= 1 << (color % 64));
         } else {
             mask.copy_from_slice(&self.masks[vertex]);
         }

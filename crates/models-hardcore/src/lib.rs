@@ -4,6 +4,7 @@
 //! [`HardCore::sampler`] chooses the kernel and scan, and [`HardCore::audit`] proves a choice on a
 //! small graph. [`HardCore::perfect_samples`] are exact.
 
+mod dense;
 mod error;
 mod fugacity;
 mod model;

@@ -7,6 +7,7 @@ use mcmc_kernels::Audit;
 use mcmc_kernels::run::{Report, Settings};
 use mcmc_sites::{Law, Marginal, NodeIds, Scan, SiteSampler, SitesError};
 
+use crate::dense::DenseGibbs;
 use crate::rules::Dynamics;
 use crate::{HardCore, HardCoreError};
 
@@ -54,7 +55,11 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
         }
         let sampler = match update {
             Update::Tempering => SiteSampler::tempered(self, scan)?,
-            _ => SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?,
+            Update::Metropolis => SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?,
+            Update::Auto | Update::Gibbs => {
+                SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?
+                    .or_if_dense(|| DenseGibbs::new(self), scan)?
+            }
         };
         let automatic = update == Update::Auto && scan == Scan::Auto;
         let sampler = if automatic { sampler.or_tempered() } else { sampler };

@@ -332,6 +332,17 @@ fn results_are_keyed_by_the_users_node_ids() {
 }
 
 #[test]
+fn a_dense_graph_runs_unpacked_and_has_its_exact_density() {
+    // The states of a clique are the empty set and each vertex.
+    let model =
+        HardCore::on(Sites::named("complete:150", 0).unwrap(), Fugacity::new(0.01).unwrap());
+    let samples = model.sample(&Settings::seeded(1)).unwrap();
+    let density = samples.report().estimate("density").unwrap();
+    assert_eq!(samples.report().chains, 4);
+    assert!((density.mean - 0.01 / 2.5).abs() < 5.0 * density.mcse.unwrap());
+}
+
+#[test]
 fn seeded_output_is_pinned() {
     let sum = |name, lambda, update, scan| {
         let (model, settings) =
