@@ -31,6 +31,7 @@ mod scalar;
 mod scan;
 mod sites;
 mod trusted;
+mod twin;
 
 pub use audit::{audit_gibbs, audit_kernel, audit_rule, audit_sweep};
 pub use chains::{Chains, Edges, PhaseCounts};
@@ -56,4 +57,5 @@ pub use scalar::SiteState;
 pub use scan::Scan;
 pub use sites::Sites;
 pub use trusted::Samples;
+pub use twin::Twin;
 pub use {fearless_simd, mcmc_kernels, petgraph};

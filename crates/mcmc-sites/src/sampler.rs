@@ -8,7 +8,7 @@ use mcmc_kernels::path::{MAX_RUNGS, Tempered};
 use mcmc_kernels::run::{Doubt, Monitor, Sampler, Settings, run_observed};
 use mcmc_kernels::{Kernel, SiteGibbs, SiteKernel};
 
-use crate::chains::{PACK_CHAINS, Symmetry};
+use crate::chains::Symmetry;
 use crate::device::{Device, Task};
 use crate::marginals::Tally;
 use crate::model::checked_starts;
@@ -17,7 +17,7 @@ use crate::path::Route;
 use crate::plan::{Moves, Needs, Plan};
 use crate::sampled::Measured;
 use crate::scalar::starter;
-use crate::{Field, Marginals, Model, Rule, Sampled, Scan, SiteState, SitesError};
+use crate::{Field, Marginals, Model, Rule, Sampled, Scan, SiteState, SitesError, Twin};
 
 /// How long a run is given when it cannot count as converged anyway.
 const DOUBTED_TIME: Duration = Duration::from_secs(5);
@@ -29,18 +29,13 @@ const MIN_PATIENCE: u64 = 4096;
 pub const MAX_AUTO_TEMPERED: usize = 1 << 14;
 /// A ladder reaches down at least to this place.
 const HIGHEST_BOTTOM: f64 = 0.9;
-/// Reading this many neighbours costs about as much as one unpacked update.
-const DENSE_DEGREE: usize = 14;
-/// A default run has 64 packed chains or 4 longer unpacked ones, so its word saves only this factor.
-const DEFAULT_SHARING: usize = 7;
 
 /// A model with its moves, ready to run.
 pub struct SiteSampler<'a> {
     model: &'a dyn Model,
     /// `None` for tempering from the first.
     moves: Option<Moves<'a>>,
-    /// The same moves, for a graph that is dense.
-    if_dense: Option<Moves<'a>>,
+    twin: Option<(Twin, Moves<'a>)>,
     falls_back: bool,
     symmetry: Option<Symmetry>,
     marginals: bool,
@@ -105,7 +100,7 @@ impl<'a> SiteSampler<'a> {
         Self {
             model,
             moves,
-            if_dense: None,
+            twin: None,
             falls_back: false,
             symmetry: None,
             marginals: false,
@@ -113,34 +108,25 @@ impl<'a> SiteSampler<'a> {
         }
     }
 
-    /// Offers a twin of the rule whose updates do not read the neighbours, but keep counts of them.
-    /// It runs instead where the mean degree is high for the number of chains that would share a word.
+    /// Offers a site kernel for the same law, which runs in the packed rule's place where it is the
+    /// quicker: with few chains, on a graph that is dense or has hubs. That depends on sizes alone, never on a clock.
     ///
     /// # Errors
-    /// Fails as `twin` does, which is called only if it may be needed.
-    pub fn or_if_dense<K>(
+    /// Fails as `kernel` does, which is called only if it may be needed.
+    pub fn or_unpacked<K>(
         self,
-        twin: impl FnOnce() -> Result<K, SitesError>,
-        scan: Scan,
+        twin: Twin,
+        kernel: impl FnOnce() -> Result<K, SitesError>,
     ) -> Result<Self, SitesError>
     where
         K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
     {
-        if !self.is_dense(Some(1)) {
+        if !matches!(self.moves, Some(Moves::Packed(_))) || !twin.wins(self.model.sites(), Some(1))
+        {
             return Ok(self);
         }
-        let twin = Self::with_kernel(self.model, twin()?, scan).moves;
-        Ok(if scan == Scan::Auto {
-            Self { if_dense: twin, ..self }
-        } else {
-            Self { moves: twin, ..self }
-        })
-    }
-
-    fn is_dense(&self, chains: Option<usize>) -> bool {
-        let (sites, sharing) =
-            (self.model.sites(), chains.map_or(DEFAULT_SHARING, |chains| chains.min(PACK_CHAINS)));
-        2 * sites.edges() >= DENSE_DEGREE * sharing * sites.vertices()
+        let moves = Self::with_kernel(self.model, kernel()?, Scan::Auto).moves;
+        Ok(Self { twin: moves.map(|moves| (twin, moves)), ..self })
     }
 
     /// Starts again with [tempering](SiteSampler::tempered) if the chains keep disagreeing. That is
@@ -215,8 +201,9 @@ impl<'a> SiteSampler<'a> {
         monitor: &mut dyn Monitor,
     ) -> Result<Sampled<'a>, SitesError> {
         settings.check()?;
-        let twin = self.if_dense.as_ref().filter(|_| self.is_dense(settings.chains));
-        let Some(moves) = twin.or(self.moves.as_ref()).cloned() else {
+        let twin =
+            self.twin.as_ref().filter(|(twin, _)| twin.wins(self.model.sites(), settings.chains));
+        let Some(moves) = twin.map(|(_, moves)| moves).or(self.moves.as_ref()).cloned() else {
             return self.temper(settings, monitor);
         };
         let (model, began) = (self.model, Instant::now());

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use mcmc_kernels::Audit;
 use mcmc_kernels::run::Settings;
 use mcmc_sites::{
-    Law, MAX_AUTO_TEMPERED, Marginal, Samples, Scan, SiteSampler, SitesError, audit_kernel,
+    Law, MAX_AUTO_TEMPERED, Marginal, Samples, Scan, SiteSampler, SitesError, Twin, audit_kernel,
     audit_rule,
 };
 
@@ -118,7 +118,12 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Coloring<N> {
         let known = self.ergodicity(update, scan)?;
         let mut sampler = match self.is_packed(known.method, scan) {
             _ if known.method == Method::Tempering => SiteSampler::tempered(self, scan)?,
-            true => SiteSampler::with_rule(self, BitMetropolis::new(self.values()), scan)?,
+            // With two colours only the packed rule is sure to be aperiodic.
+            true if self.values() == 2 => {
+                SiteSampler::with_rule(self, BitMetropolis::new(2), scan)?
+            }
+            true => SiteSampler::with_rule(self, BitMetropolis::new(self.values()), scan)?
+                .or_unpacked(Twin::Reading, || Recolor::new(self, known.method))?,
             false => SiteSampler::with_kernel(self, Recolor::new(self, known.method)?, scan),
         };
         if update == Update::Auto && scan == Scan::Auto && known.is_guaranteed() {

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use mcmc_kernels::Audit;
 use mcmc_kernels::run::{Report, Settings};
-use mcmc_sites::{Law, Marginal, NodeIds, Scan, SiteSampler, SitesError};
+use mcmc_sites::{Law, Marginal, NodeIds, Scan, SiteSampler, SitesError, Twin};
 
 use crate::dense::DenseGibbs;
 use crate::rules::Dynamics;
@@ -58,7 +58,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
             Update::Metropolis => SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?,
             Update::Auto | Update::Gibbs => {
                 SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?
-                    .or_if_dense(|| DenseGibbs::new(self), scan)?
+                    .or_unpacked(Twin::Counting, || DenseGibbs::new(self))?
             }
         };
         let automatic = update == Update::Auto && scan == Scan::Auto;

@@ -6,7 +6,8 @@ use std::hash::Hash;
 use mcmc_kernels::Audit;
 use mcmc_kernels::run::Settings;
 use mcmc_sites::{
-    Law, Marginal, Samples, Scan, SiteSampler, SitesError, audit_kernel, audit_rule, audit_sweep,
+    Law, Marginal, Samples, Scan, SiteSampler, SitesError, Twin, audit_kernel, audit_rule,
+    audit_sweep,
 };
 
 use crate::clusters::SwendsenWang;
@@ -85,6 +86,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Potts<N> {
                 SiteSampler::with_kernel(self, Local::new(self, method, scan == Scan::Auto)?, scan)
             }
         };
+        let sampler = sampler.or_unpacked(Twin::Reading, || Local::new(self, method, true))?;
         let automatic = update == Update::Auto && scan == Scan::Auto;
         let sampler = if automatic { sampler.or_tempered() } else { sampler };
         Ok((if self.is_symmetric() { sampler.with_rotations() } else { sampler }, method))

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use models_potts::mcmc_kernels::{SiteHastings, Target};
-use models_potts::mcmc_sites::{Field, Graph, Law, audit_gibbs, audit_kernel};
+use models_potts::mcmc_sites::{Counting, Field, Graph, Law, audit_gibbs, audit_kernel, count};
 use models_potts::{Kind, Method, Potts, PottsError, Report, Scan, Settings, Sites, Update};
 use rayon::prelude::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -276,6 +276,18 @@ fn onsagers_values_and_the_critical_torus() {
             .into_iter()
             .for_each(|exact| assert_near(&report, "abs_magnetization", exact));
     });
+}
+
+#[test]
+fn one_chain_on_a_dense_graph_has_the_exact_energy() {
+    for (kind, beta) in [(Kind::Ising, 0.02), (Kind::Potts(3), 0.03)] {
+        let ln_z =
+            |beta| count(&model("complete:16", kind, beta), &Counting::seeded(1)).unwrap().ln_z();
+        let (clique, settings) =
+            (model("complete:16", kind, beta), Settings { chains: Some(1), ..Settings::seeded(1) });
+        let exact = (ln_z(beta - 1e-5) - ln_z(beta + 1e-5)) / 2e-5 / 16.0;
+        assert_near(clique.sample(&settings).unwrap().report(), "energy", exact);
+    }
 }
 
 #[test]
