@@ -33,7 +33,8 @@ impl ImageFile {
     /// # Errors
     /// Fails if it cannot be read or decoded; and past [`MAX_IMAGE_PIXELS`], before decoding.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
-        Input::open(path)?.parse_bytes(|bytes| decode(bytes).map(|image| Self::grey(&image)))
+        let known = |head: &[u8]| image::guess_format(head).is_ok();
+        Input::open(path)?.parse_bytes(known, |bytes| decode(bytes).map(|image| Self::grey(&image)))
     }
 
     fn grey(image: &DynamicImage) -> Self {

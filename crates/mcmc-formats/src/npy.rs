@@ -4,9 +4,13 @@ use std::io::{self, Write};
 
 use ndarray::{Array, Dimension, IxDyn, ShapeBuilder};
 
-use crate::read::{Parsed, excerpt, refuse};
+use crate::read::{Parsed, excerpt, out_of_memory, refuse};
 
-pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+const MAGIC: &[u8] = b"\x93NUMPY";
+
+pub(crate) fn is_npy(head: &[u8]) -> bool {
+    head.starts_with(MAGIC)
+}
 
 /// The bytes of the narrowest signed type that holds the numbers.
 pub(crate) fn narrowest(numbers: &[i32]) -> usize {
@@ -84,7 +88,9 @@ pub(crate) fn read<D: Dimension>(bytes: &[u8], axes: &str) -> Parsed<(Array<f64,
         let push = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
         convert(if big { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) })
     };
-    let numbers = data.chunks(size).map(number).collect();
+    let mut numbers = Vec::new();
+    numbers.try_reserve_exact(data.len() / size).map_err(|_| out_of_memory(None))?;
+    numbers.extend(data.chunks(size).map(number));
     let array = Array::from_shape_vec(sides.set_f(by_column), numbers);
     Ok((array.expect("the shape was checked against the data"), error))
 }

@@ -128,8 +128,10 @@ fn parse(input: Input<'_>, path: &Path, options: &MatrixOptions) -> Result<Matri
         _ => Err(Fault::new(None, "--header and --separator are for tables, and this is not one")),
     };
     let format = options.format.unwrap_or_else(|| MatrixFormat::of(path));
-    if format == MatrixFormat::Npy || options.format.is_none() && input.starts_with(npy::MAGIC) {
-        return input.parse_bytes(|bytes| not_a_table().and_then(|()| arrays::npy(bytes, options)));
+    if format == MatrixFormat::Npy || options.format.is_none() && npy::is_npy(input.head()) {
+        return input.parse_bytes(npy::is_npy, |bytes| {
+            not_a_table().and_then(|()| arrays::npy(bytes, options))
+        });
     }
     input.text()?.parse(|text| {
         let opening = text.trim_start().trim_start_matches('%').get(..13);

@@ -99,9 +99,10 @@ impl Layout {
                 && row.texts().any(is_word)
                 && rows.len() > at + 2
                 && !rows[at + 1..].iter().any(|other| other.cells == row.cells)
-                && !row.texts().all(|cell| {
-                    rows[at + 1..].iter().any(|other| other.texts().any(|text| text == cell))
-                })
+                && !row
+                    .texts()
+                    .collect::<HashSet<_>>()
+                    .is_subset(&rows[at + 1..].iter().flat_map(Row::texts).collect())
         };
         let titles = (0..rows.len().min(MAX_TITLES)).take_while(title).count();
         let (top, below) = (&rows[titles], &rows[titles + 1..]);

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::sequence_layout::{Layout, NONE_MISSING, Shape, declares};
 use crate::names::unguarded;
 use crate::read::{
-    Interner, Parsed, Row, Rows, SAMPLE, Source, excerpt, is_missing, is_number, lines, refuse,
-    title_note,
+    Interner, Parsed, Row, Rows, SAMPLE, Source, excerpt, is_missing, is_number, lines, push,
+    refuse, title_note,
 };
 use crate::{Names, ReadError, Separator};
 
@@ -77,12 +77,11 @@ impl Collector {
             return Ok(());
         }
         let state = self.states.number(if self.guarded { unguarded(cell) } else { cell }, line)?;
-        let at = *open.get_or_insert_with(|| {
-            self.sequences.push(Vec::new());
-            self.sequences.len() - 1
-        });
-        self.sequences[at].push(state);
-        Ok(())
+        let at = *open.get_or_insert(self.sequences.len());
+        if at == self.sequences.len() {
+            push(&mut self.sequences, Vec::new(), line)?;
+        }
+        push(&mut self.sequences[at], state, line)
     }
 
     fn column<'a>(

@@ -13,8 +13,8 @@ use crate::{Names, Separator};
 const MAX_MISSING: usize = 1000;
 
 pub(super) fn read(text: &str, options: &MatrixOptions) -> Parsed<MatrixFile> {
-    let reader = Rows::new(text, options.separator);
-    let rows = reader.peek(usize::MAX)?;
+    let mut reader = Rows::new(text, options.separator);
+    let rows = reader.all()?;
     let mut notes = Vec::new();
     let mut layout = Layout::new(&rows, options.header, &mut notes)?;
     check_widths(&layout, options)?;
@@ -44,6 +44,10 @@ pub(super) fn read(text: &str, options: &MatrixOptions) -> Parsed<MatrixFile> {
         );
     }
     let (names, places) = match_rows(&layout, titles, &mut notes)?;
+    // The matrix is in proportion to the file only if the rows are as long as they should be.
+    if let Some(row) = body.iter().find(|row| row.cells.len() + 1 < states) {
+        refuse!(row.line, "the row has {} cells, but there are {states} states", row.width());
+    }
     let (mut matrix, mut lines) = (Array2::zeros((states, states)), vec![None; states]);
     for (row, &from) in body.iter().zip(&places) {
         if lines[from].replace(row.line).is_some() {

@@ -67,10 +67,7 @@ fn has_index(rows: &[Row<'_>]) -> bool {
 
 fn parse(text: &str, separator: Option<Separator>) -> Parsed<WeightFile> {
     let mut reader = Rows::new(text, separator);
-    let (mut rows, mut row) = (Vec::new(), Row::default());
-    while reader.read(&mut row)? {
-        rows.push(row.clone());
-    }
+    let rows = reader.all()?;
     if let Some(line) = reader.doubtful_comment {
         refuse!(
             line,

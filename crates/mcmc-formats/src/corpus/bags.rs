@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::words::{stop_list, vocabulary};
 use super::{CorpusFile, CorpusFormat, CorpusOptions, StopWords, counted, filter};
 use crate::ReadError;
-use crate::read::{Parsed, as_number, real, refuse, whole};
+use crate::read::{Parsed, as_number, push, real, refuse, whole};
 
 /// Every id up to the largest gets a name and a row of counts.
 pub(super) const MAX_WORDS: u64 = 10_000_000;
@@ -53,12 +53,10 @@ impl Bag {
         self.tokens = counted(self.tokens, count, line)?;
         let words = &mut self.corpus.words;
         if count > SHORT_RUN {
-            self.long_runs.push((words.len(), count as usize - 1));
-            words.push(word);
-        } else {
-            (0..count).for_each(|_| words.push(word));
+            push(&mut self.long_runs, (words.len(), count as usize - 1), line)?;
+            return push(words, word, line);
         }
-        Ok(())
+        (0..count).try_for_each(|_| push(words, word, line))
     }
 
     /// The corpus, with all its tokens in the order of the file.

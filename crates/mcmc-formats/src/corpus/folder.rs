@@ -18,7 +18,7 @@ pub(super) fn read(folder: &Path, mut collector: Collector<'_>) -> Result<Corpus
     files.sort();
     for file in &files {
         Stream::open(file)?.parse_lines(|text, line| collector.add(text, line))?;
-        collector.end_document();
+        collector.end_document(None).map_err(|fault| fault.in_file(&file.display().to_string()))?;
     }
     let name = |file: &PathBuf| {
         let parts = file.strip_prefix(folder).unwrap_or(file).iter();

@@ -5,7 +5,7 @@ use super::{CorpusFile, CorpusFormat, CorpusOptions};
 use crate::ReadError;
 use crate::read::{MAX_TITLES, Parsed, Stream, excerpt, is_comment, refuse, title_note};
 
-pub(super) fn read(stream: Stream, options: &CorpusOptions) -> Result<CorpusFile, ReadError> {
+pub(super) fn read(stream: Stream<'_>, options: &CorpusOptions) -> Result<CorpusFile, ReadError> {
     let (name, mut bag) = (stream.name().to_owned(), Bag::new(CorpusFormat::LdaC, options)?);
     let (mut size, mut titled, mut blank, mut doubtful) = (0, false, None, None);
     stream.parse_lines(|text, line| {
@@ -24,8 +24,7 @@ pub(super) fn read(stream: Stream, options: &CorpusOptions) -> Result<CorpusFile
         }
         doubtful = doubtful.or(blank.take().filter(|_| !(first && titled)));
         size = size.max(document(text, opening, line, &mut bag)?);
-        bag.corpus.ends.push(bag.tokens);
-        Ok(())
+        bag.corpus.end_document(bag.tokens, Some(line))
     })?;
     let note =
         |line| format!("empty lines, such as line {line}, are passed over; an empty document is 0");

@@ -14,8 +14,11 @@ use std::path::{Path, PathBuf};
 
 pub use self::format::CorpusFormat;
 use self::text::Collector;
-use crate::read::{Fault, Parsed, Stream, refuse};
+use crate::read::{Fault, Parsed, Stream, push, refuse};
 use crate::{Names, ReadError, Separator};
+
+/// Each document takes memory, even if it is empty.
+const MAX_DOCUMENTS: u64 = 100_000_000;
 
 /// Documents as numbered words.
 ///
@@ -128,6 +131,13 @@ impl CorpusFile {
             dropped: Dropped::default(),
             notes: Vec::new(),
         }
+    }
+
+    fn end_document(&mut self, end: usize, line: Option<usize>) -> Parsed<()> {
+        if self.ends.len() as u64 == MAX_DOCUMENTS {
+            refuse!(line, "the corpus has more than the limit of {MAX_DOCUMENTS} documents");
+        }
+        push(&mut self.ends, end, line)
     }
 
     fn documents(&self) -> impl Iterator<Item = &[u32]> {

@@ -17,7 +17,7 @@ const TITLE_WORDS: usize = 2;
 const HEAD: usize = 1 << 20;
 
 pub(super) fn read(
-    mut stream: Stream,
+    mut stream: Stream<'_>,
     mut collector: Collector<'_>,
 ) -> Result<CorpusFile, ReadError> {
     while stream.head().len() < HEAD && stream.advance(0)? {}
@@ -82,7 +82,7 @@ fn collect(
         } else if !is_missing(row.cell(place)) {
             collector.add(row.cell(place), row.line)?;
         }
-        collector.end_document();
+        collector.end_document(row.line)?;
     }
 }
 
@@ -97,11 +97,9 @@ fn text_column(text: &str, told: Option<Separator>) -> Parsed<String> {
     if let Some(title) = header.row.texts().find(|title| title.eq_ignore_ascii_case("text")) {
         return Ok(title.into());
     }
-    let (mut rows, mut row, mut sample) = (header.body.clone(), Row::default(), Vec::new());
     // A malformed row is reported when the body is read.
-    while sample.len() < SAMPLE && rows.read_prose(&mut row).unwrap_or(false) {
-        sample.push(row.clone());
-    }
+    let sample: Vec<_> =
+        header.body.sample(SAMPLE, Rows::read_prose).map_while(Result::ok).collect();
     let lengths = |place| sample.iter().map(move |row| words(row.cell(place))).filter(|&it| it > 0);
     let places = header.row.filled().map(|at| at + header.shift);
     let mut columns: Vec<(usize, _)> = places.map(|at| (lengths(at).sum(), at)).collect();

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::words::{check_encoding, normal, split, stop_list, vocabulary};
 use super::{CorpusFile, CorpusFormat, CorpusOptions, StopWords, counted, filter, format};
 use crate::ReadError;
-use crate::read::{Interner, Parsed, Stream};
+use crate::read::{Interner, Parsed, Stream, push};
 
 /// What becomes of a spelling.
 #[derive(Clone, Copy)]
@@ -33,12 +33,16 @@ pub(super) struct Collector<'a> {
 }
 
 /// Reads a document a line.
-pub(super) fn read(stream: Stream, mut collector: Collector<'_>) -> Result<CorpusFile, ReadError> {
+pub(super) fn read(
+    stream: Stream<'_>,
+    mut collector: Collector<'_>,
+) -> Result<CorpusFile, ReadError> {
     if collector.options.format.is_none() {
         collector.corpus.notes.extend(format::table_note(stream.head()));
     }
-    stream
-        .parse_lines(|text, line| collector.add(text, line).map(|()| collector.end_document()))?;
+    stream.parse_lines(|text, line| {
+        collector.add(text, line).and_then(|()| collector.end_document(line))
+    })?;
     Ok(collector.finish())
 }
 
@@ -78,8 +82,8 @@ impl<'a> Collector<'a> {
                 self.fates.push(fate);
             }
             match self.fates[number] {
-                Fate::Word(id) => self.corpus.words.push(id),
-                Fate::Doubtful(id) if !self.wordy => self.corpus.words.push(id),
+                Fate::Word(id) => push(&mut self.corpus.words, id, line)?,
+                Fate::Doubtful(id) if !self.wordy => push(&mut self.corpus.words, id, line)?,
                 Fate::Doubtful(_) | Fate::Stop => self.corpus.dropped.stop_words += 1,
                 Fate::Number => self.corpus.dropped.numbers += 1,
                 Fate::Unknown => self.corpus.dropped.unknown += 1,
@@ -89,8 +93,8 @@ impl<'a> Collector<'a> {
         counted(self.corpus.words.len(), 0, line).map(drop)
     }
 
-    pub(super) fn end_document(&mut self) {
-        self.corpus.ends.push(self.corpus.words.len());
+    pub(super) fn end_document(&mut self, line: impl Into<Option<usize>>) -> Parsed<()> {
+        self.corpus.end_document(self.corpus.words.len(), line.into())
     }
 
     pub(super) fn finish(mut self) -> CorpusFile {

@@ -1,12 +1,12 @@
 //! The UCI bag of words: the numbers of documents, words and entries, then `document word count`.
 
 use super::bags::{Bag, MAX_WORDS, fields, name_words, number};
-use super::{CorpusFile, CorpusFormat, CorpusOptions};
+use super::{CorpusFile, CorpusFormat, CorpusOptions, MAX_DOCUMENTS};
 use crate::ReadError;
-use crate::read::{MAX_TITLES, Parsed, Stream, index, is_comment, is_number, refuse, title_note};
+use crate::read::{
+    MAX_TITLES, Parsed, Stream, index, is_comment, is_number, push, refuse, title_note,
+};
 
-/// Each document takes memory, even if it has no entry.
-const MAX_DOCUMENTS: u64 = 100_000_000;
 const HEADER: [(&str, u64); 3] = [
     ("number of documents", MAX_DOCUMENTS),
     ("number of words", MAX_WORDS),
@@ -28,7 +28,7 @@ struct Reader {
     runs: Vec<Run>,
 }
 
-pub(super) fn read(stream: Stream, options: &CorpusOptions) -> Result<CorpusFile, ReadError> {
+pub(super) fn read(stream: Stream<'_>, options: &CorpusOptions) -> Result<CorpusFile, ReadError> {
     let (name, bag) = (stream.name().to_owned(), Bag::new(CorpusFormat::Uci, options)?);
     let mut reader = Reader {
         bag,
@@ -57,7 +57,7 @@ impl Reader {
         self.entries += 1;
         match self.runs.last_mut() {
             Some(run) if run.document == document => run.tokens += count as u32,
-            _ => self.runs.push(Run { document, tokens: count as u32 }),
+            _ => push(&mut self.runs, Run { document, tokens: count as u32 }, line)?,
         }
         Ok(())
     }

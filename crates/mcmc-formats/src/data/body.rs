@@ -7,7 +7,7 @@ use super::{Column, DataFile, Values};
 use crate::Separator;
 use crate::read::{
     Fault, MAX_TITLES, Parsed, Row, Rows, checked_name, excerpt, is_missing, is_number, lines,
-    refuse,
+    push, refuse,
 };
 
 /// What a spreadsheet calls a row that sums up the others.
@@ -89,7 +89,7 @@ impl Pass {
                 let cell = row.cell(at).trim();
                 match collector {
                     Collector::Numbers(numbers) => {
-                        if !numbers.push(cell, row.line) {
+                        if !numbers.push(cell, row.line)? {
                             return Ok(Some(column));
                         }
                     }
@@ -98,7 +98,7 @@ impl Pass {
                     }
                 }
             }
-            self.lines.push(row.line);
+            push(&mut self.lines, row.line, row.line)?;
         }
         self.notes.extend(
             repeated.map(|line| format!("the header is repeated on line {line}, and passed over")),

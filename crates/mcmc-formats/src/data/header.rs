@@ -132,11 +132,8 @@ impl<'a> Header<'a> {
 
     /// Takes a sample of the rows, and sees whether they open with names.
     fn look_below(&mut self) {
-        let (mut rows, mut row) = (self.body.clone(), Row::default());
         // A malformed row is reported when the body is read.
-        while self.sample.len() < WITNESSES && rows.read(&mut row).unwrap_or(false) {
-            self.sample.push(row.clone());
-        }
+        self.sample = self.body.sample(WITNESSES, Rows::read).map_while(Result::ok).collect();
         let (titles, sample) = (self.row.cells.len(), &self.sample);
         let names = sample.iter().map(|row| row.cell(0));
         let longer = sample.iter().all(|row| row.cells.len() == titles + 1)
@@ -155,11 +152,10 @@ impl<'a> Header<'a> {
 
     /// Whether this is rather a row of data, one of whose values was asked for as a column.
     fn is_observation(&self, above: &[Row<'_>]) -> bool {
-        let recurs = |at| {
-            let others = above.iter().chain(&self.sample);
-            let mut others = others.filter(|row| self.width == 1 || row.cells != self.row.cells);
-            others.any(|row| row.cell(at) == self.row.cell(at))
-        };
+        let others = above.iter().chain(&self.sample);
+        let others: Vec<_> =
+            others.filter(|row| self.width == 1 || row.cells != self.row.cells).collect();
+        let recurs = |at| others.iter().any(|row| row.cell(at) == self.row.cell(at));
         above.iter().any(|row| row.width() == self.row.width())
             && (self.row.texts().any(is_number) || self.row.filled().any(recurs))
     }

@@ -4,7 +4,7 @@ use super::Values;
 use super::numbers::number;
 use crate::Names;
 use crate::names::unguarded;
-use crate::read::{Interner, Parsed, excerpt, refuse};
+use crate::read::{Interner, Parsed, excerpt, push, refuse};
 
 #[derive(Default)]
 pub(super) struct Levels {
@@ -20,8 +20,7 @@ impl Levels {
         if code as usize == self.lines.len() {
             self.lines.push(line);
         }
-        self.codes.push(code);
-        Ok(())
+        push(&mut self.codes, code, line)
     }
 
     pub(super) fn finish(mut self, column: &str, notes: &mut Vec<String>) -> Parsed<Values> {

@@ -1,7 +1,7 @@
 //! A column of numbers, and what its points and commas mean.
 
 use super::body::in_column;
-use crate::read::{Fault, Parsed, could_group, excerpt, figure, grouping_doubt};
+use crate::read::{Fault, Parsed, could_group, excerpt, figure, grouping_doubt, push};
 
 /// With fewer rows than this, the last is often the sum of the others by chance.
 const MIN_SUMMED: usize = 5;
@@ -43,16 +43,15 @@ pub(super) struct Numbers {
 
 impl Numbers {
     /// False if the cell is not a number.
-    pub(super) fn push(&mut self, cell: &str, line: usize) -> bool {
-        let Some(value) = number(cell) else { return false };
+    pub(super) fn push(&mut self, cell: &str, line: usize) -> Parsed<bool> {
+        let Some(value) = number(cell) else { return Ok(false) };
         self.point.see('.', cell, line);
         self.comma.see(',', cell, line);
         if value != 0.0 {
             let kind = if cell.ends_with('%') { &mut self.percentage } else { &mut self.plain };
             kind.get_or_insert_with(|| (cell.into(), line));
         }
-        self.values.push(value);
-        true
+        push(&mut self.values, value, line).map(|()| true)
     }
 
     /// Whether the last number looks like a total that has no label, or one that we do not know.

@@ -6,6 +6,7 @@ mod table;
 
 use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
 use ndarray::{Array3, ArrayView1, Ix3};
 
 use crate::read::{Fault, Input, Parsed, excerpt, extension, refuse};
@@ -66,12 +67,8 @@ impl DrawFiles {
             }
             parts.push(part);
         }
-        let mut notes = Vec::new();
-        for note in parts.iter().flat_map(|part| &part.notes) {
-            if !notes.contains(note) {
-                notes.push(note.clone());
-            }
-        }
+        let (all, mut seen) = (parts.iter().flat_map(|part| &part.notes), HashSet::default());
+        let mut notes = all.filter(|note| seen.insert(*note)).cloned().collect();
         repeats::check(&parts, &mut notes)?;
         let length = common_length(&parts, options, &mut notes)?;
 
@@ -97,8 +94,8 @@ impl Part {
     fn read(path: &Path, options: DrawOptions) -> Result<Self, ReadError> {
         let input = Input::open(path)?;
         let file = input.name().to_owned();
-        let part = if input.starts_with(npy::MAGIC) || extension(path) == "npy" {
-            input.parse_bytes(Self::from_npy)?
+        let part = if npy::is_npy(input.head()) || extension(path) == "npy" {
+            input.parse_bytes(npy::is_npy, Self::from_npy)?
         } else {
             input.text()?.parse(|text| table::parse(text, options))?
         };
@@ -128,14 +125,15 @@ impl Part {
         if self.names == first.names {
             return Ok(());
         }
+        let mut unused: HashMap<&String, usize> = self.names.iter().zip(0..).collect();
         let mut places = Vec::new();
         for name in &first.names {
-            match self.names.iter().position(|own| own == name) {
+            match unused.remove(name) {
                 Some(place) => places.push(place),
                 None => refuse!(None, "it lacks the column {} of {}", excerpt(name), first.file),
             }
         }
-        if let Some(name) = self.names.iter().find(|name| !first.names.contains(name)) {
+        if let Some(name) = self.names.iter().find(|name| unused.contains_key(name)) {
             refuse!(None, "its column {} is not in {}", excerpt(name), first.file);
         }
         let rows = self.values.chunks(places.len());

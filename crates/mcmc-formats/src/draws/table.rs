@@ -6,7 +6,7 @@ use super::{DrawOptions, Part, numbered, stan};
 use crate::data::Header;
 use crate::read::{
     Fault, Interner, Parsed, Row, Rows, checked_name, could_group, excerpt, figure, grouping_doubt,
-    is_missing, is_number, listing, position, refuse, serial,
+    is_missing, is_number, listing, position, push, refuse, serial,
 };
 
 /// Titles that number the rows: the chain's, then the draw's. Only the first family that a file
@@ -53,7 +53,7 @@ pub(super) fn parse(text: &str, options: DrawOptions) -> Parsed<Part> {
             })
         };
         for &at in &columns.parameters {
-            part.values.push(number(at)?);
+            push(&mut part.values, number(at)?, row.line)?;
         }
         divergent.extend(columns.divergent.map(&mut number).transpose()?.map(|flag| flag > 0.0));
         let draw = columns.draw.map_or(Ok(lines.len() as f64), &mut number)?;
@@ -64,8 +64,9 @@ pub(super) fn parse(text: &str, options: DrawOptions) -> Parsed<Part> {
         // NumPy writes chain 1 as 1.000e+00.
         let plain = chain.contains('.').then(|| chain.parse::<f64>().ok()).flatten();
         let plain = plain.map(|number| number.to_string());
-        places.push((labels.number(plain.as_deref().unwrap_or(chain), row.line)?, draw));
-        lines.push(row.line);
+        let chain = labels.number(plain.as_deref().unwrap_or(chain), row.line)?;
+        push(&mut places, (chain, draw), row.line)?;
+        push(&mut lines, row.line, row.line)?;
     }
     cells.check()?;
 

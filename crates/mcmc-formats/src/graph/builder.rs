@@ -2,7 +2,7 @@
 
 use super::{GraphFile, GraphFormat, MAX_SIZE};
 use crate::Names;
-use crate::read::{Parsed, excerpt, real, refuse, whole};
+use crate::read::{Parsed, excerpt, push, real, refuse, whole};
 
 /// A size that a header claims, checked before anything depends on it.
 pub(super) fn claimed(text: &str, what: &str, line: usize) -> Parsed<u64> {
@@ -47,15 +47,8 @@ impl Builder {
 
     pub(super) fn weighted_edge(&mut self, a: u32, b: u32, weight: f64, line: usize) -> Parsed<()> {
         within_limit(self.listed.len() as u64 + 1, "edges", line)?;
-        let room = self.weights.as_mut().is_none_or(|weights| weights.try_reserve(1).is_ok());
-        if !room || self.listed.try_reserve(1).is_err() {
-            refuse!(line, "the edges need more memory than there is");
-        }
-        self.listed.push((a, b));
-        if let Some(weights) = &mut self.weights {
-            weights.push((weight, line));
-        }
-        Ok(())
+        push(&mut self.listed, (a, b), line)?;
+        self.weights.as_mut().map_or(Ok(()), |weights| push(weights, (weight, line), line))
     }
 
     /// Gives vertex v the number `places[v]`.

@@ -24,7 +24,9 @@ pub(super) fn read(text: &str, mut graph: Builder) -> Parsed<GraphFile> {
             _ if text.is_empty() => {}
             // The last is the mark with which DOS ended a file.
             ([b'c' | b'C' | b'#' | b'%' | 0x1a, ..], _) => {}
-            (b"p" | b"P", None) => problem = Some(Problem::new(&words.collect::<Vec<_>>(), line)?),
+            (b"p" | b"P", None) => {
+                problem = Some(Problem::new(&words.take(4).collect::<Vec<_>>(), line)?)
+            }
             (b"p" | b"P", Some(_)) => refuse!(line, "there is a second 'p' line"),
             (_, None) => refuse!(
                 line,

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashSet;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -11,6 +12,9 @@ use super::vertices::Nodes;
 use super::write::Written;
 use crate::names::{from_xml_text, xml_text};
 use crate::read::{Fault, Parsed, line_at, refuse};
+
+/// Drawing programs nest groups, and their styles within those, some tens deep.
+const MAX_DEPTH: usize = 1000;
 
 /// An element that has begun and not yet ended.
 enum Open {
@@ -36,7 +40,7 @@ struct Parser {
     open: Vec<Open>,
     /// The text since the last element began.
     content: String,
-    weight_keys: Vec<String>,
+    weight_keys: HashSet<String>,
     label_key: Option<String>,
     default_weight: String,
     graphs: usize,
@@ -50,7 +54,7 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
         graph,
         open: Vec::new(),
         content: String::new(),
-        weight_keys: Vec::new(),
+        weight_keys: HashSet::default(),
         label_key: None,
         default_weight: String::new(),
         graphs: 0,
@@ -61,6 +65,9 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
         line += text.as_bytes()[counted..at].iter().filter(|&&byte| byte == b'\n').count();
         counted = at;
         match reader.read_event() {
+            Ok(Event::Start(_)) if parser.open.len() == MAX_DEPTH => {
+                refuse!(line, "elements are nested past the limit of {MAX_DEPTH}")
+            }
             Ok(Event::Start(tag)) => {
                 let element = parser.begin(&tag, line)?;
                 parser.open.push(element);
@@ -115,7 +122,7 @@ impl Parser {
             ("key", _) => {
                 match (optional("attr.name")?.to_lowercase().as_str(), optional("for")?.as_str()) {
                     ("weight", "edge" | "all" | "") => {
-                        self.weight_keys.push(required("id")?);
+                        self.weight_keys.insert(required("id")?);
                         Open::WeightKey
                     }
                     ("name" | "label", "node" | "all" | "") if self.label_key.is_none() => {

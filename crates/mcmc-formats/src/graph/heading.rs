@@ -49,7 +49,12 @@ fn stem(title: &str) -> String {
 }
 
 fn column(row: &Row<'_>, words: &[&str]) -> Option<usize> {
-    words.iter().find_map(|word| row.filled().find(|&at| stem(row.cell(at)) == *word))
+    let rank = |at| {
+        let stem = stem(row.cell(at));
+        Some((words.iter().position(|&word| word == stem)?, at))
+    };
+    let worded = |&at: &usize| row.cell(at).contains(char::is_alphabetic);
+    row.filled().filter(worded).filter_map(rank).min().map(|(_, at)| at)
 }
 
 fn titled_ends(row: &Row<'_>) -> Option<[usize; 2]> {

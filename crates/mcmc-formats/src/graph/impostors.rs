@@ -1,7 +1,7 @@
 //! Nearly any text would pass for an edge list, so what plainly is something else is refused.
 
 use super::GraphFormat;
-use crate::read::{Parsed, Row, SAMPLE, lines, refuse};
+use crate::read::{Parsed, Row, SAMPLE, is_cut, lines, refuse};
 
 /// Judges by the text and its first `rows`, at most [`SAMPLE`] of them.
 pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
@@ -30,17 +30,18 @@ pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
             "expected two names, but the row seems to have {layout}; --format edges reads it as it is"
         );
     }
+    let cut = is_cut(rows);
     // A first row and column may hold names.
     let bits = |row: &Row<'_>| {
         let square = (rest.len()..=rows.len()).contains(&row.cells.len())
-            || rows.len() == SAMPLE && row.cells.len() >= SAMPLE;
+            || cut && row.cells.len() >= SAMPLE;
         square
             && row.cells.len() > 3
             && row.cells[1..].iter().all(|cell| matches!(cell.parse::<f64>(), Ok(0.0 | 1.0)))
     };
     // Whatever its entries, a matrix may show itself by the same names above and beside it.
     let labelled = first.cell(0).is_empty()
-        && (first.cells.len() == rows.len() || rows.len() == SAMPLE)
+        && (first.cells.len() == rows.len() || cut)
         && rest.iter().zip(1..).all(|(row, at)| row.cell(0) == first.cell(at));
     if rest.len() >= 3 && (labelled || rest.iter().all(bits)) || is_weight_matrix(rows) {
         refuse!(
@@ -53,9 +54,8 @@ pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
 
 /// A square of numbers with zeros down its diagonal, or one that is symmetric and wider than a weighted edge.
 fn is_weight_matrix(rows: &[Row<'_>]) -> bool {
-    let side = rows.len();
-    let square =
-        |row: &Row<'_>| row.cells.len() == side || side == SAMPLE && row.cells.len() > side;
+    let (side, cut) = (rows.len(), is_cut(rows));
+    let square = |row: &Row<'_>| row.cells.len() == side || cut && row.cells.len() > side;
     let entry = |row: usize, column| rows[row].cell(column).parse::<f64>().ok();
     let mut pairs = (0..side).flat_map(|row| (0..=row).map(move |column| (row, column)));
     side >= 3

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::builder::{Builder, claimed};
 use super::write::Written;
 use super::{GraphFile, name_comments};
-use crate::read::{Parsed, excerpt, index, lines, real, refuse, whole};
+use crate::read::{Parsed, excerpt, index, lines, push, real, refuse, whole};
 
 struct Header {
     vertices: u64,
@@ -40,7 +40,7 @@ pub(super) fn read(text: &str, mut graph: Builder) -> Parsed<GraphFile> {
     let Header { vertices, edges, leading, edge_weights } = Header::new(header, top)?;
     let mut vertex_lines = Vec::new();
     for (vertex, (line, text)) in (0..vertices as u32).zip(content.by_ref()) {
-        vertex_lines.push(line);
+        push(&mut vertex_lines, line, line)?;
         let mut words = text.split_whitespace();
         for _ in 0..leading {
             real(words.next().unwrap_or(""), "vertex's weight", line)?;

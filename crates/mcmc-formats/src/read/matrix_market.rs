@@ -53,8 +53,8 @@ impl<'a> Matrix<'a> {
         let (line, banner) = lines(text).find(|(_, text)| !text.is_empty()).unwrap_or((1, ""));
         let banner = banner.to_ascii_lowercase();
         // The Network Repository writes one percent sign.
-        let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().collect();
-        let ["matrixmarket", "matrix", layout @ ("coordinate" | "array"), field, symmetry, ..] =
+        let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().take(5).collect();
+        let ["matrixmarket", "matrix", layout @ ("coordinate" | "array"), field, symmetry] =
             words[..]
         else {
             refuse!(line, "expected a banner like %%MatrixMarket matrix coordinate real general");

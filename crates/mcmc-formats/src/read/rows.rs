@@ -4,12 +4,21 @@
 
 use std::borrow::Cow;
 
-use super::{Parsed, refuse};
+use super::limits::{MAX_CELLS, MAX_ROWS};
+use super::{Parsed, out_of_memory, push, refuse};
 
 /// How many rows are looked at to find the header.
 pub(crate) const SAMPLE: usize = 200;
+/// A sample ends early once it has so many cells, but not before its third row.
+const SAMPLE_CELLS: usize = 1 << 21;
 /// How many rows may stand above a header.
 pub(crate) const MAX_TITLES: usize = 10;
+
+/// Whether a sample of up to [`SAMPLE`] rows may have ended before the file did.
+pub(crate) fn is_cut(sample: &[Row<'_>]) -> bool {
+    sample.len() == SAMPLE
+        || sample.iter().map(|row| row.cells.len()).sum::<usize>() >= SAMPLE_CELLS
+}
 
 pub(crate) fn title_note(line: usize) -> String {
     format!("the text above line {line} is taken as a title")
@@ -57,7 +66,7 @@ impl Separator {
         let bracketed = |word: &str| {
             word.starts_with('(') && word.ends_with(')') && word.matches(')').count() == 1
         };
-        let spaced = |line: &String| match line.split(' ').collect::<Vec<_>>()[..] {
+        let spaced = |line: &String| match line.split(' ').take(4).collect::<Vec<_>>()[..] {
             [a, b, ..] if bracketed(a) && bracketed(b) => true,
             [a, b, number] => {
                 !format!("{a}{b}").contains([',', ';', '|', '\t'])
@@ -248,9 +257,38 @@ impl<'a> Rows<'a> {
 
     /// Up to `count` of the rows to come, which are left to be read.
     pub(crate) fn peek(&self, count: usize) -> Parsed<Vec<Row<'a>>> {
-        let (mut ahead, mut row, mut rows) = (self.clone(), Row::default(), Vec::new());
-        while rows.len() < count && ahead.read(&mut row)? {
-            rows.push(row.clone());
+        self.sample(count, Self::read).collect()
+    }
+
+    /// The same rows one by one, as `read` finds them. Very wide rows are fewer.
+    pub(crate) fn sample(
+        &self,
+        count: usize,
+        read: fn(&mut Self, &mut Row<'a>) -> Parsed<bool>,
+    ) -> impl Iterator<Item = Parsed<Row<'a>>> + use<'a> {
+        let (mut ahead, mut cells) = (self.clone(), 0);
+        (0..count).map_while(move |at| {
+            let mut row = Row::default();
+            let found = (at < 3 || cells < SAMPLE_CELLS).then(|| read(&mut ahead, &mut row))?;
+            cells += row.cells.len();
+            found.map(|found| found.then_some(row)).transpose()
+        })
+    }
+
+    /// Reads all the rows that are left.
+    pub(crate) fn all(&mut self) -> Parsed<Vec<Row<'a>>> {
+        let (mut rows, mut row) = (Vec::new(), Row::default());
+        while self.read(&mut row)? {
+            let (line, mut cells) = (row.line, Vec::new());
+            if rows.len() == MAX_ROWS {
+                refuse!(line, "the table has more than the limit of {MAX_ROWS} rows");
+            } else if cells.try_reserve_exact(row.cells.len()).is_err() {
+                // Even the message may need their memory.
+                drop(rows);
+                return Err(out_of_memory(line));
+            }
+            cells.append(&mut row.cells);
+            push(&mut rows, Row { line, cells }, line)?;
         }
         Ok(rows)
     }
@@ -271,7 +309,7 @@ impl<'a> Rows<'a> {
         let ends = |byte: u8| byte == mark || byte == b'\n' || blanks && byte == b'\t';
         loop {
             if self.rest.starts_with('"') {
-                cells.push(self.quoted()?);
+                push(cells, self.quoted()?, self.line)?;
                 if !blanks {
                     self.skip_padding();
                 }
@@ -284,7 +322,7 @@ impl<'a> Rows<'a> {
                 if blanks && matches!(cell, "" | "#") {
                     return Ok(());
                 }
-                cells.push(cell.trim().into());
+                push(cells, cell.trim().into(), self.line)?;
                 self.rest = rest;
             }
             if self.rest.bytes().next().is_none_or(|byte| byte == b'\n') {
@@ -292,6 +330,9 @@ impl<'a> Rows<'a> {
             }
             self.rest = &self.rest[1..];
             self.skip_padding();
+            if cells.len() == MAX_CELLS {
+                refuse!(self.line, "the row has more than the limit of {MAX_CELLS} cells");
+            }
         }
     }
 
