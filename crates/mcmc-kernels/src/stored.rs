@@ -3,6 +3,8 @@
 //! A file is eight bytes that name its kind, a version, its length, the content, and a CRC-32 of
 //! all that. Numbers are little-endian, and a list follows its length.
 
+use std::io::{self, Read};
+
 use markov_core::Stream;
 use rand::SeedableRng;
 
@@ -40,6 +42,21 @@ pub enum StoredError {
     /// A kind of chain does not say how it is stored.
     #[error("these chains cannot be stored")]
     Unsupported,
+}
+
+/// Reads what [`Archive::open`] needs to judge a file: only the head if it is of another kind, and
+/// otherwise up to a byte past the length that it states. So a device with no end does no harm.
+///
+/// # Errors
+/// Fails if `file` does.
+pub fn read(kind: &[u8; 8], mut file: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    (&mut file).take(HEAD as u64).read_to_end(&mut bytes)?;
+    if let Some(&length) = bytes.last_chunk().filter(|_| bytes.starts_with(kind)) {
+        let rest = u64::from_le_bytes(length).saturating_sub(HEAD as u64).max(4);
+        file.take(rest + 1).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
 }
 
 /// Either writes values or reads them, so that one list of a type's fields serves for both.
@@ -256,5 +273,25 @@ impl Stored for Stream {
             self.set_word_pos(position);
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_stops_even_if_the_file_does_not() {
+        let (kind, endless) = (b"ANY KIND", || io::repeat(0));
+        let mut archive = Archive::create(kind, 1);
+        7_u32.store(&mut archive).unwrap();
+        let whole = archive.seal();
+        let judged = |file: &mut dyn Read| Archive::open(kind, 1, &read(kind, file).unwrap()).err();
+        assert_eq!(read(kind, &whole[..]).unwrap(), whole);
+        assert_eq!(judged(&mut endless()), Some(StoredError::Foreign));
+        assert_eq!(judged(&mut whole.chain(endless())), Some(StoredError::Checksum));
+        for end in 1..whole.len() {
+            assert_eq!(judged(&mut &whole[..end]), Some(StoredError::Truncated));
+        }
     }
 }

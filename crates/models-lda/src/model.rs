@@ -9,7 +9,6 @@ use crate::lda::Hyper;
 use crate::table::{LANES, Table};
 use crate::{Corpus, LdaError, MAX_TOPICS, PRIOR_RANGE, Topic, Word};
 
-const KIND: &[u8; 8] = b"MCMCLDA\n";
 const VERSION: u32 = 1;
 
 /// Each topic's law of words, (n_kw + β) / (n_k + Vβ), and the prior for a document's topics.
@@ -24,6 +23,9 @@ pub struct TopicModel {
 }
 
 impl TopicModel {
+    /// What a saved model begins with, for [`mcmc_kernels::stored::read`].
+    pub const KIND: &[u8; 8] = b"MCMCLDA\n";
+
     pub(crate) fn new(corpus: &Corpus, Assignment { topics, hyper, .. }: &Assignment) -> Self {
         let (frequencies, size) = (corpus.frequencies(), hyper.alphas.len());
         // A list is searched for every token, so only a rare word gets one.
@@ -152,7 +154,7 @@ impl TopicModel {
     /// The model in a format that later releases will read.
     #[must_use]
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut archive = Archive::create(KIND, VERSION);
+        let mut archive = Archive::create(Self::KIND, VERSION);
         self.clone().store(&mut archive).expect("writing cannot fail");
         archive.seal()
     }
@@ -163,16 +165,41 @@ impl TopicModel {
     /// Fails on bytes that are foreign, cut short, damaged, or from a later release.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LdaError> {
         let mut model = Self::default();
-        model.store(&mut Archive::open(KIND, VERSION, bytes)?)?;
+        model.store(&mut Archive::open(Self::KIND, VERSION, bytes)?)?;
         let in_range = |prior: &f64| (PRIOR_RANGE[0]..=PRIOR_RANGE[1]).contains(prior);
+        let is_list = |counts: &Vec<(Topic, u32)>| {
+            counts.is_sorted_by(|one, other| one.0 < other.0)
+                && counts.iter().all(|&(topic, _)| usize::from(topic) < model.topics())
+        };
         let sound = (1..=MAX_TOPICS).contains(&model.topics())
             && model.alphas().iter().chain([&model.beta()]).all(in_range)
-            && model.counts.iter().flatten().all(|&(topic, _)| usize::from(topic) < model.topics())
+            && model.vocabulary() > 0
+            && model.counts.iter().all(is_list)
             && [0, model.vocabulary()].contains(&model.words.len());
         if sound { Ok(model.with_totals()) } else { Err(StoredError::Misfit("the topics").into()) }
     }
 
     fn store(&mut self, archive: &mut Archive<'_>) -> Result<(), StoredError> {
         archive.all([&mut self.hyper, &mut self.counts, &mut self.words])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_model_whose_topics_are_no_laws_is_refused() {
+        let read = |counts: &[&[(Topic, u32)]]| {
+            let hyper = Hyper { alphas: vec![0.5; 2], beta: 0.1 };
+            let counts = counts.iter().map(|counts| counts.to_vec()).collect();
+            let bytes = TopicModel { hyper, counts, ..TopicModel::default() }.to_bytes();
+            TopicModel::from_bytes(&bytes).map(|model| model.totals)
+        };
+        assert_eq!(read(&[&[(0, 3), (1, 4)], &[]]), Ok(vec![3, 4]));
+        let misfit = Err(StoredError::Misfit("the topics").into());
+        for counts in [&[][..], &[&[(0, 3), (0, 4)][..]], &[&[(2, 1)]]] {
+            assert_eq!(read(counts), misfit, "{counts:?}");
+        }
     }
 }

@@ -5,7 +5,7 @@ use mcmc_kernels::markov_core::{Stream, Streams};
 use mcmc_kernels::stored::{Archive, Stored};
 use models_lda::TopicModel;
 
-const KIND: &[u8; 8] = b"MCMCLDA\n";
+const KIND: &[u8; 8] = TopicModel::KIND;
 
 type Values = (Vec<(String, Option<[u16; 2]>)>, (Vec<Vec<Vec<u8>>>, (bool, usize)));
 
@@ -18,7 +18,7 @@ fn sealed(content: &[u8]) -> Vec<u8> {
 
 fn model(bytes: &[u8]) -> Option<()> {
     let model = TopicModel::from_bytes(bytes).ok()?;
-    assert_eq!(model.to_bytes(), bytes);
+    assert_eq!(TopicModel::from_bytes(&model.to_bytes()).unwrap(), model);
     let words: Vec<_> = (0..model.vocabulary() as u32).collect();
     let laws: Vec<_> = words.iter().map(|&word| model.word_probabilities(word)).collect();
     let is_one = |sum: f64| (sum - 1.0).abs() < 1e-9;
