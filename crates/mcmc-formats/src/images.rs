@@ -12,7 +12,7 @@ use crate::ReadError;
 use crate::read::{Fault, Input, Parsed, refuse};
 
 /// The most pixels that a picture may have, which is 4096 x 4096.
-pub const MAX_IMAGE_PIXELS: u64 = 1 << 24;
+const MAX_IMAGE_PIXELS: u64 = 1 << 24;
 
 /// A picture that was read, as 8-bit grey.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ impl ImageFile {
     /// Reads a file, or standard input for `-`. The format is told from the content.
     ///
     /// # Errors
-    /// Fails if it cannot be read or decoded; and past [`MAX_IMAGE_PIXELS`], before decoding.
+    /// Fails if it cannot be read or decoded; and past 2^24 pixels, before decoding.
     pub fn open(path: &Path) -> Result<Self, ReadError> {
         let known = |head: &[u8]| image::guess_format(head).is_ok();
         Input::open(path)?.parse_bytes(known, |bytes| decode(bytes).map(|image| Self::grey(&image)))

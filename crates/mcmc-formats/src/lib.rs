@@ -46,7 +46,7 @@ pub use data::{Column, DataFile, Values};
 pub use draws::{DrawFiles, DrawOptions};
 pub use graph::{GraphFile, GraphFormat, GraphOptions, WriteError, write_graph};
 #[cfg(feature = "images")]
-pub use images::{GreyFormat, ImageFile, MAX_IMAGE_PIXELS};
+pub use images::{GreyFormat, ImageFile};
 pub use names::Names;
 pub use ndarray;
 pub use output::OutputFile;

@@ -120,11 +120,12 @@ pub(crate) fn word_field(word: &str) -> Cow<'_, str> {
     }
 }
 
-/// A name as a cell that no reader would split, trim or take for a comment.
+/// A name as a cell that no reader would split, trim, or take for a comment or a byte-order mark.
 pub(crate) fn table_cell(name: &str, blanks: bool) -> String {
     let special = |c: char| ",;|\"{".contains(c) || c.is_whitespace() && (blanks || c != ' ');
-    let plain =
-        !name.contains(special) && !name.starts_with(['#', '%', '/']) && name.trim() == name;
+    let plain = !name.contains(special)
+        && !name.starts_with(['#', '%', '/', '\u{feff}'])
+        && name.trim() == name;
     if plain { name.into() } else { quoted(name) }
 }
 

@@ -9,10 +9,6 @@ pub(super) fn is_figure(cell: &str) -> bool {
     cell.parse::<f64>().is_ok() || figure(cell, "", 0).is_ok()
 }
 
-pub(super) fn is_fraction(cell: &str) -> bool {
-    figure(cell, "", 0).is_ok_and(|number| number.fract() != 0.0)
-}
-
 /// Refuses `1,234` if no other number shows that the comma is a decimal one.
 pub(super) fn check_commas(rows: &[Row<'_>]) -> Parsed<()> {
     let cells = rows.iter().flat_map(|row| row.texts().map(|cell| (cell, row.line)));

@@ -2,8 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::figures::{is_figure, is_fraction};
-use crate::read::{MAX_TITLES, Parsed, Row, distinct, excerpt, refuse, serial, title_note};
+use super::figures::is_figure;
+use crate::read::{
+    MAX_TITLES, Parsed, Row, distinct, excerpt, is_fraction, refuse, serial, title_note,
+};
 
 pub(super) struct Layout<'a> {
     pub header: Option<&'a Row<'a>>,

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use super::sequence_layout::{
-    NONE_MISSING, PATH_A_LINE, SHORT_LINE, STATE_A_LINE, is_title, is_word,
+    NONE_MISSING, PATH_A_LINE, SHORT_LINE, STATE_A_LINE, is_measured, is_title, is_word,
 };
 use crate::encoded::Encoded;
+use crate::graph::disguised;
 use crate::names::{guarded, table_cell};
 use crate::read::{is_missing, is_number};
 use crate::{Names, npy};
@@ -69,11 +70,15 @@ impl<W: Write> PathWriter<W> {
             }
             // Most files need no comment, and other programs are better off without one.
             let like_header = any(is_title) || any(is_word) && (any(is_number) || any(is_missing));
+            let like_other = any(is_measured) || any(|name| disguised(name).is_some());
+            // A first path that repeats no state may look like a row of titles.
+            let short = length <= SHORT_LINE as u64
+                || any(|name| !is_number(name)) && length <= states.end as u64;
             if csv {
                 let (path, time) =
                     (if several { "path," } else { "" }, if timed { ",time" } else { "" });
                 writeln!(writer, "{path}state{time}")?;
-            } else if like_header || by_line && length <= SHORT_LINE as u64 {
+            } else if like_header || like_other || by_line && short {
                 writeln!(writer, "{}", if by_line { PATH_A_LINE } else { STATE_A_LINE })?;
             }
             let end = if timed {

@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::SequenceOptions;
 use super::layout::usual_width;
+use crate::graph::disguised;
 use crate::read::{
-    MAX_TITLES, Parsed, Row, as_number, distinct, excerpt, is_missing, is_number, listing,
-    position, refuse,
+    MAX_TITLES, Parsed, Row, SAMPLE, as_number, distinct, excerpt, is_fraction, is_missing,
+    is_number, listing, position, refuse,
 };
 
 /// Comments that settle what the content of a file that we write would leave open.
@@ -15,6 +16,14 @@ pub(super) const PATH_A_LINE: &str = "# A path a line, and no header.";
 pub(super) const NONE_MISSING: &str = "# No value is missing.";
 /// Lines of so few words could be the name of one state, or the rows of a table.
 pub(super) const SHORT_LINE: usize = 3;
+
+/// Fewer fractions than this may be the levels of a scale, however seldom each is seen.
+const FEW_LEVELS: usize = 8;
+
+/// Whether a cell has decimals. `1/2` is more likely a genotype.
+pub(super) fn is_measured(cell: &str) -> bool {
+    !cell.contains('/') && is_fraction(cell)
+}
 
 pub(super) fn declares(text: &str, comment: &str) -> bool {
     text.starts_with('#') && text.lines().take(2).any(|line| line == comment)
@@ -89,6 +98,10 @@ impl Layout {
         {
             return Self::table(rows, "state", options);
         }
+        let check_content = || match told {
+            None => refuse_other_content(text, rows),
+            Some(_) => Ok(()),
+        };
         let usual = usual_width(rows);
         let title = |&at: &usize| {
             let row = &rows[at];
@@ -116,6 +129,9 @@ impl Layout {
             let series = top.texts().eq(["0"]) && !numbers && states.all(is_word);
             let header = told
                 .unwrap_or(series || wordy && (numbers || titles > 0) || top.texts().all(is_title));
+            if !top.texts().all(is_title) {
+                check_content()?;
+            }
             return Ok(Self {
                 titles,
                 header,
@@ -140,6 +156,7 @@ impl Layout {
                 "this could be a table or a sequence a line; use --header no, and for a table --column with a number"
             );
         }
+        check_content()?;
         if blanks && options.separator.is_none() {
             check_phrases(&rows[titles..])?;
         }
@@ -205,6 +222,26 @@ impl Layout {
             header,
             shape: Shape::Table { state, group, width: row.cells.len() + shift },
         })
+    }
+}
+
+/// Any words would pass for states, so what plainly is something else is refused.
+fn refuse_other_content(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
+    if let Some((line, format)) = disguised(text) {
+        refuse!(line, "this looks like {format}; if it is a sequence a line, use --header no");
+    }
+    let cells = rows.iter().flat_map(|row| row.texts().map(|cell| (cell, row.line)));
+    let cells = cells.take(SAMPLE);
+    let mut fractions = cells.clone().filter(|&(cell, _)| is_measured(cell));
+    let kinds = fractions.clone().map(|(cell, _)| cell).collect::<HashSet<_>>().len();
+    // States come again and again, even if they are called 0.5 and 1.5.
+    match fractions.next() {
+        Some((cell, line)) if kinds >= FEW_LEVELS && 3 * kinds >= cells.count() => refuse!(
+            line,
+            "{} and others look like measurements or a matrix rather than states; if they are states, use --header yes or --header no",
+            excerpt(cell)
+        ),
+        _ => Ok(()),
     }
 }
 

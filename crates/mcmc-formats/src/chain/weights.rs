@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use super::figures::{check_commas, is_figure, is_fraction};
+use super::figures::{check_commas, is_figure};
 use super::state_names;
-use crate::read::{MAX_TITLES, Parsed, Row, Rows, Source, excerpt, figure, is_missing, refuse};
+use crate::read::{
+    MAX_TITLES, Parsed, Row, Rows, Source, excerpt, figure, is_fraction, is_missing, refuse,
+};
 use crate::{ReadError, Separator};
 
 /// Weights as a column, a row, rows of `name,weight`, or names above a row of weights.

@@ -39,8 +39,7 @@ impl CorpusFormat {
     }
 
     /// The format that has this among its [`words`](Self::words), in any letter case.
-    #[must_use]
-    pub fn from_word(word: &str) -> Option<Self> {
+    fn from_word(word: &str) -> Option<Self> {
         let named = |format: &Self| format.words().iter().any(|it| it.eq_ignore_ascii_case(word));
         Self::ALL.into_iter().find(named)
     }

@@ -5,7 +5,10 @@ use foldhash::{HashMap, HashSet};
 use super::words::{check_encoding, normal, split, stop_list, vocabulary};
 use super::{CorpusFile, CorpusFormat, CorpusOptions, StopWords, counted, filter, format};
 use crate::ReadError;
-use crate::read::{Interner, Parsed, Stream, push};
+use crate::read::{Fault, Interner, Parsed, Stream, push};
+
+/// Fewer numbers than this say nothing of what a file is.
+const FEW_NUMBERS: u64 = 20;
 
 /// What becomes of a spelling.
 #[derive(Clone, Copy)]
@@ -40,9 +43,21 @@ pub(super) fn read(
     if collector.options.format.is_none() {
         collector.corpus.notes.extend(format::table_note(stream.head()));
     }
+    let (name, told) = (stream.name().to_owned(), collector.options.format.is_some());
     stream.parse_lines(|text, line| {
         collector.add(text, line).and_then(|()| collector.end_document(line))
     })?;
+    let CorpusFile { words, dropped, .. } = &collector.corpus;
+    let others = words.len() as u64 + dropped.stop_words + dropped.unknown;
+    // Files of graphs and of figures have a few words too, in their comments and exponents.
+    if !told && others >= 1 && dropped.numbers >= others.max(FEW_NUMBERS) {
+        let cause = format!(
+            "{} of its {} tokens are numbers, so it seems not to be prose; if it is, use --format text",
+            dropped.numbers,
+            dropped.numbers + others
+        );
+        return Err(Fault::new(None, cause).in_file(&name));
+    }
     Ok(collector.finish())
 }
 

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::{DrawOptions, Part, numbered, stan};
 use crate::data::Header;
+use crate::graph::disguised;
 use crate::read::{
     Fault, Interner, Parsed, Row, Rows, checked_name, could_group, excerpt, figure, grouping_doubt,
     is_missing, is_number, listing, position, push, refuse, serial,
@@ -30,6 +31,12 @@ struct Columns {
 }
 
 pub(super) fn parse(text: &str, options: DrawOptions) -> Parsed<Part> {
+    if let (None, Some((line, format))) = (options.header, disguised(text)) {
+        refuse!(
+            line,
+            "this looks like {format}; if it is a table of draws, use --header yes or --header no"
+        );
+    }
     let mut part = Part::default();
     let (titles, line, mut rows) = titles(text, options, &mut part.notes)?;
     let columns = Columns::new(titles, line, &rows.peek(WITNESSES)?, &mut part.notes)?;

@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 
 use super::builder::Builder;
-use super::heading::{Heading, ambiguous};
-use super::impostors::{refuse_other_formats, refuse_split_names};
+use super::heading::{Heading, ambiguous, titled_ends};
+use super::impostors::{
+    refuse_measurements, refuse_other_formats, refuse_ragged, refuse_split_names,
+};
 use super::vertices::Vertices;
 use super::write::Written;
 use super::{GraphFile, GraphOptions, name_comments};
@@ -22,7 +24,9 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
     let mut rows = Rows::new(text, options.separator);
     let blanks = rows.separator() == Separator::Blanks;
     let sample = rows.peek(SAMPLE);
-    if options.format.is_none() && !text.starts_with(NO_HEADER) && !text.starts_with(HEADER[0]) {
+    let doubted =
+        options.format.is_none() && !text.starts_with(NO_HEADER) && !text.starts_with(HEADER[0]);
+    if doubted {
         refuse_other_formats(text, sample.as_deref().unwrap_or_default())?;
     }
     let sample = sample?;
@@ -30,6 +34,11 @@ pub(super) fn read(text: &str, options: GraphOptions, mut graph: Builder) -> Par
     if blanks && !header && options.format.is_none() {
         // The first row may be a title, which `check_first_edge` judges.
         refuse_split_names(sample.get(titles + 1..).unwrap_or_default())?;
+    }
+    if doubted && !(header && titled_ends(&sample[titles]).is_some()) {
+        let edges = &sample[titles + usize::from(header)..];
+        refuse_measurements(edges, ends)?;
+        refuse_ragged(edges)?;
     }
     let mut row = Row::default();
     for _ in 0..titles + usize::from(header) {

@@ -57,7 +57,7 @@ fn column(row: &Row<'_>, words: &[&str]) -> Option<usize> {
     row.filled().filter(worded).filter_map(rank).min().map(|(_, at)| at)
 }
 
-fn titled_ends(row: &Row<'_>) -> Option<[usize; 2]> {
+pub(super) fn titled_ends(row: &Row<'_>) -> Option<[usize; 2]> {
     Some([column(row, &SOURCES)?, column(row, &TARGETS)?])
 }
 

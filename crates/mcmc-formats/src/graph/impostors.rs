@@ -1,7 +1,11 @@
 //! Nearly any text would pass for an edge list, so what plainly is something else is refused.
 
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+
 use super::GraphFormat;
-use crate::read::{Parsed, Row, SAMPLE, is_cut, lines, refuse};
+use crate::read::{Parsed, Row, SAMPLE, excerpt, is_cut, is_fraction, lines, refuse};
 
 /// Judges by the text and its first `rows`, at most [`SAMPLE`] of them.
 pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
@@ -76,6 +80,40 @@ pub(super) fn refuse_split_names(rows: &[Row<'_>]) -> Parsed<()> {
     }
 }
 
+/// Any table has two columns, but those of measurements seldom name anything.
+pub(super) fn refuse_measurements(rows: &[Row<'_>], ends: [usize; 2]) -> Parsed<()> {
+    let measured = |row: &Row<'_>| {
+        let mut cells = ends.into_iter().map(|end| row.cell(end));
+        // `1/2` is a port of a switch, and `1,2` a site of a lattice.
+        let cell = cells.find(|cell| cell.contains('.') && is_fraction(cell))?;
+        Some((row.line, excerpt(cell)))
+    };
+    let found: Vec<_> = rows.iter().filter_map(measured).collect();
+    match &found[..] {
+        [(line, cell), _, _, ..] if 3 * found.len() >= rows.len() => refuse!(
+            *line,
+            "{cell} and others look like measurements rather than names; if they are vertices, use --format edges"
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// Rows of many lengths list neighbours, of which an edge list would keep only the first.
+pub(super) fn refuse_ragged(rows: &[Row<'_>]) -> Parsed<()> {
+    // What follows an edge may be a dictionary, or a remark in words.
+    let numbered = |row: &&Row<'_>| row.texts().all(|cell| cell.starts_with(char::is_numeric));
+    let rows = rows.iter().filter(numbered);
+    let lengths: HashSet<_> = rows.clone().map(|row| row.cells.len()).collect();
+    match rows.max_by_key(|row| (row.cells.len(), Reverse(row.line))) {
+        Some(row) if lengths.len() > 3 => refuse!(
+            row.line,
+            "this row has {} cells and others have fewer, as in lists of neighbours; use --format metis for those, or --format edges to read only the first two",
+            row.cells.len()
+        ),
+        _ => Ok(()),
+    }
+}
+
 /// GEXF would pass for GraphML, as both are XML.
 pub(super) fn refuse_gexf(text: &str) -> Parsed<()> {
     let tags = text.trim_start().strip_prefix('<').unwrap_or("");
@@ -86,8 +124,8 @@ pub(super) fn refuse_gexf(text: &str) -> Parsed<()> {
     Ok(())
 }
 
-/// The format that a supposed edge list plainly has instead, and the line that shows it.
-fn disguised(text: &str) -> Option<(usize, GraphFormat)> {
+/// The format that a supposed table plainly has instead, and the line that shows it.
+pub(crate) fn disguised(text: &str) -> Option<(usize, GraphFormat)> {
     let content = lines(text).filter(|(_, text)| !text.is_empty());
     content.take(SAMPLE).find_map(|(line, text)| {
         let words: Vec<&str> = text.split_whitespace().take(5).collect();

@@ -19,6 +19,7 @@ mod write;
 use std::path::Path;
 
 pub use format::GraphFormat;
+pub(crate) use impostors::disguised;
 pub use write::{WriteError, write_graph};
 
 use crate::read::{Parsed, Source, name_comments, refuse};

@@ -40,8 +40,24 @@ impl Fault {
     }
 
     pub(crate) fn in_file(self, file: &str) -> ReadError {
-        ReadError::Invalid { file: file.into(), line: self.line, cause: self.cause }
+        ReadError::Invalid { file: file.into(), line: self.line, cause: printable(&self.cause) }
     }
+}
+
+/// A cause may repeat a number of any length, or whatever a library found in the file.
+fn printable(cause: &str) -> String {
+    const LONGEST_WORD: usize = 200;
+    let (mut shown, mut length) = (String::new(), 0);
+    for c in cause.chars() {
+        length = if c == ' ' { 0 } else { length + 1 };
+        match length {
+            ..LONGEST_WORD if c.is_control() && c != '\n' => shown.extend(c.escape_debug()),
+            ..LONGEST_WORD => shown.push(c),
+            LONGEST_WORD => shown.push('…'),
+            _ => {}
+        }
+    }
+    shown
 }
 
 /// Returns a [`Fault`] at a line, or at `None`, with a formatted cause.

@@ -16,7 +16,8 @@ pub(crate) use interner::{Interner, MAX_NAMES, as_number, checked_name};
 pub(crate) use labels::{distinct, listing, position, serial};
 pub(crate) use limits::{out_of_memory, push};
 pub(crate) use numbers::{
-    could_group, figure, grouping_doubt, index, is_missing, is_number, real, whole, without_percent,
+    could_group, figure, grouping_doubt, index, is_fraction, is_missing, is_number, real, whole,
+    without_percent,
 };
 pub use rows::Separator;
 pub(crate) use rows::{MARKS, MAX_TITLES, Row, Rows, SAMPLE, is_comment, is_cut, title_note};

@@ -71,6 +71,11 @@ pub(crate) fn figure(cell: &str, what: &str, line: usize) -> Parsed<f64> {
     Ok(real(if pointed.parse::<f64>().is_ok() { &pointed } else { &text }, what, line)? / scale)
 }
 
+/// Whether a cell is a [`figure`] that is not whole.
+pub(crate) fn is_fraction(cell: &str) -> bool {
+    figure(cell, "", 0).is_ok_and(|number| number.fract() != 0.0)
+}
+
 /// Whether the `mark` in a number could as well set off thousands, as in `1,234`.
 pub(crate) fn could_group(cell: &str, mark: char) -> bool {
     cell.trim_start_matches(['-', '−', '+']).split_once(mark).is_some_and(|(a, b)| {
