@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::read::{as_number, excerpt};
 
@@ -30,7 +31,12 @@ impl Names {
         let Self::Listed(names) = self else { return None };
         let look = |name: &str| {
             let name = name.trim().trim_end_matches(".0").trim_end_matches('.');
-            name.to_lowercase().replace(char::is_whitespace, " ")
+            match name.parse::<f64>() {
+                Ok(number) if name.contains('.') => number.to_string(),
+                _ => {
+                    String::from_iter(name.nfkc()).to_lowercase().replace(char::is_whitespace, " ")
+                }
+            }
         };
         let mut seen = HashMap::default();
         let (a, b) = names

@@ -130,3 +130,30 @@ fn paths_in_npy_are_numbers_from_zero() -> std::io::Result<()> {
     assert!(PathWriter::new(Vec::new(), PathFormat::Npy, &names, 1, 2, true).is_err());
     Ok(())
 }
+
+#[test]
+fn paths_that_look_like_something_else_read_back() -> Result<(), Box<dyn std::error::Error>> {
+    for (words, paths) in [
+        ("\u{feff}a b", 1),
+        ("<?xml b", 1),
+        ("0.1 0.2 0.3 0.4 0.5 0.6 0.7 0.8", 1),
+        ("a b c d e f g h i j k l", 3),
+    ] {
+        let names = Names::Listed(words.split(' ').map(String::from).collect());
+        let (states, mut bytes) = (Vec::from_iter(0..names.count() as u32), Vec::new());
+        let length = states.len() / paths;
+        let mut writer = PathWriter::new(
+            &mut bytes,
+            PathFormat::Text,
+            &names,
+            paths as u64,
+            length as u64,
+            false,
+        )?;
+        (0..).zip(states.chunks(length)).try_for_each(|(at, path)| writer.write(at, path, &[]))?;
+        let file = SequenceFile::from_bytes("s", &bytes, &SequenceOptions::default())?;
+        let read = listed(&file.names, file.sequences.iter().flatten().map(|&at| at as usize));
+        assert_eq!((read.join(" ").as_str(), file.sequences.len()), (words, paths));
+    }
+    Ok(())
+}

@@ -274,6 +274,8 @@ fn weights_come_in_four_layouts() {
             ("1,2\n3,4\n", "", "!first row or the first column"),
             ("a,1\na,2\n", "", "!named twice"),
             ("a,1x\nb,2\nc,2\n", "", "!line 1"),
+            ("name,weight\na,#DIV/0!\nb,2\nc,2\n", "", "!line 2"),
+            ("name,weight\na,about 1\nb,2\nc,2\n", "", "!line 2"),
             ("a,\nb,2\nc,2\n", "", "!line 1"),
             ("1\n-2\n", "", "!line 2"),
         ],

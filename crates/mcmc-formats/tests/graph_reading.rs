@@ -135,6 +135,8 @@ fn data_frames_are_read_with_their_default_titles() {
 #[test]
 fn what_may_be_a_misreading_is_noted() {
     for (text, words) in [
+        ("Ada,Zoé\nZoe\u{301},Ada", "are different vertices"),
+        ("1,2\n2.0e0,3", "\"2\" and \"2.0e0\" are different vertices"),
         ("Ada,Bo\nBO,Ada", "\"Bo\" and \"BO\" are different vertices"),
         ("from,to\na,b\n#rust,a", "line 3 is taken as a comment"),
         ("from,to\na,b\nc,", "a vertex and no edge"),

@@ -102,3 +102,18 @@ fn many_columns_are_matched_by_name() {
     let draws = DrawFiles::read(&paths, DrawOptions::default()).unwrap().draws;
     assert_eq!((draws.dim(), draws[[0, 0, 7]], draws[[1, 0, 7]]), ((2, 1, columns), 7.0, 7.5));
 }
+
+#[test]
+fn xml_entities_are_refused_and_not_expanded() {
+    let text = "<!DOCTYPE g [<!ENTITY a 'x'>]>\n<graphml><graph><node id='&a;'/></graph></graphml>";
+    let (line, cause) = refusal(graph("g.graphml", text));
+    assert!(line == Some(2) && cause.contains("entity `a`"), "{cause}");
+}
+
+#[test]
+fn a_message_is_short_and_cannot_steer_a_terminal() {
+    let (_, cause) = refusal(graph("g.graphml", "<\u{1b}c>"));
+    assert_eq!(cause, "expected <graphml>, but found <\\u{1b}c>");
+    let (_, cause) = refusal(graph("g.col", format!("p edge 2 1\ne 1 {}", "9".repeat(9999))));
+    assert!(cause.len() < 300 && cause.ends_with("allows 1 to 2"), "{cause}");
+}

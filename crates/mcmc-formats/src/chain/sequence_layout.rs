@@ -150,13 +150,13 @@ impl Layout {
                 listing(top.texts())
             );
         }
+        check_content()?;
         if told.is_none() && tabular && below.len() > 1 && has_own_column(&rows[titles..]) {
             refuse!(
                 top.line,
                 "this could be a table or a sequence a line; use --header no, and for a table --column with a number"
             );
         }
-        check_content()?;
         if blanks && options.separator.is_none() {
             check_phrases(&rows[titles..])?;
         }
@@ -238,7 +238,7 @@ fn refuse_other_content(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
     match fractions.next() {
         Some((cell, line)) if kinds >= FEW_LEVELS && 3 * kinds >= cells.count() => refuse!(
             line,
-            "{} and others look like measurements or a matrix rather than states; if they are states, use --header yes or --header no",
+            "{} and others look like measurements or a matrix rather than states; to read it so, use --header yes or --header no, and for a table --column",
             excerpt(cell)
         ),
         _ => Ok(()),

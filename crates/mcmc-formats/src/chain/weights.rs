@@ -45,12 +45,18 @@ fn cells<'a>(row: &'a Row<'_>) -> Vec<(&'a str, usize)> {
 }
 
 /// Refuses to take for a header what may be a row whose weight is missing or has a slip.
-fn check_header(row: &Row<'_>, width: usize) -> Parsed<()> {
+/// It is the last of the rows `above` the weights.
+fn check_header(above: &[Row<'_>], width: usize) -> Parsed<()> {
+    let [higher @ .., row] = above else { return Ok(()) };
     let last = row.texts().last().unwrap_or("");
     if row.width() < width && !last.contains(' ') {
         refuse!(row.line, "{} has no weight; if it is a title, put # before it", excerpt(last));
     }
-    let slip = last.starts_with(|c: char| c.is_ascii_digit()) && !last.contains(' ');
+    let headed = higher.last().is_some_and(|header| width > 1 && header.width() == width);
+    // A spreadsheet's errors begin with `#`.
+    let slip = last.starts_with(|c: char| c.is_numeric() || c == '#' && last != "#")
+        && !last.contains(' ')
+        || headed && last.split(' ').any(is_figure);
     if row.width() == width && (slip || is_missing(last)) {
         figure(last, "weight", row.line)?;
     }
@@ -121,7 +127,9 @@ fn parse(text: &str, separator: Option<Separator>) -> Parsed<WeightFile> {
                     row.width()
                 );
             }
-            above.filter(|_| !indexed).map_or(Ok(()), |above| check_header(above, width))?;
+            if !indexed {
+                check_header(&rows[..start], width)?;
+            }
             let column = |at: usize| body.iter().map(|row| cells(row)[at]).collect::<Vec<_>>();
             ((width == 2).then(|| column(0)), column(width - 1))
         }

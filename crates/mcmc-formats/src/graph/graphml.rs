@@ -1,5 +1,6 @@
 //! GraphML. Graphs that are nested in nodes are flattened.
 
+use std::error::Error;
 use std::io::{self, Write};
 
 use foldhash::HashSet;
@@ -87,7 +88,9 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
             }
             Ok(Event::Eof) => break,
             Ok(_) => {}
-            Err(error) => refuse!(line_at(text, reader.error_position() as usize), "{error}"),
+            Err(error) => {
+                return Err(malformed(line_at(text, reader.error_position() as usize), &error));
+            }
         }
     }
     if let graphs @ 2.. = parser.graphs {
@@ -96,11 +99,16 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
     parser.nodes.finish(parser.graph)
 }
 
+/// quick-xml's own message may give only the kind of fault, and leave the cause to its source.
+fn malformed(line: usize, error: &dyn Error) -> Fault {
+    Fault::new(line, format!("the XML is malformed: {}", error.source().unwrap_or(error)))
+}
+
 fn attribute(tag: &BytesStart<'_>, name: &str, line: usize) -> Parsed<Option<String>> {
-    let found = tag.try_get_attribute(name).map_err(|error| Fault::new(line, error))?;
+    let found = tag.try_get_attribute(name).map_err(|error| malformed(line, &error))?;
     let value =
         found.map(|found| found.normalized_value(XmlVersion::Implicit1_0).map(String::from));
-    value.transpose().map_err(|error| Fault::new(line, error))
+    value.transpose().map_err(|error| malformed(line, &error))
 }
 
 impl Parser {
