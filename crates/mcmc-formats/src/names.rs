@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::read::{as_number, excerpt};
 
@@ -30,7 +31,12 @@ impl Names {
         let Self::Listed(names) = self else { return None };
         let look = |name: &str| {
             let name = name.trim().trim_end_matches(".0").trim_end_matches('.');
-            name.to_lowercase().replace(char::is_whitespace, " ")
+            match name.parse::<f64>() {
+                Ok(number) if name.contains('.') => number.to_string(),
+                _ => {
+                    String::from_iter(name.nfkc()).to_lowercase().replace(char::is_whitespace, " ")
+                }
+            }
         };
         let mut seen = HashMap::default();
         let (a, b) = names
@@ -120,11 +126,12 @@ pub(crate) fn word_field(word: &str) -> Cow<'_, str> {
     }
 }
 
-/// A name as a cell that no reader would split, trim or take for a comment.
+/// A name as a cell that no reader would split, trim, or take for a comment or a byte-order mark.
 pub(crate) fn table_cell(name: &str, blanks: bool) -> String {
     let special = |c: char| ",;|\"{".contains(c) || c.is_whitespace() && (blanks || c != ' ');
-    let plain =
-        !name.contains(special) && !name.starts_with(['#', '%', '/']) && name.trim() == name;
+    let plain = !name.contains(special)
+        && !name.starts_with(['#', '%', '/', '\u{feff}'])
+        && name.trim() == name;
     if plain { name.into() } else { quoted(name) }
 }
 

@@ -4,9 +4,10 @@ use foldhash::HashSet;
 
 use super::{DrawOptions, Part, numbered, stan};
 use crate::data::Header;
+use crate::graph::disguised;
 use crate::read::{
     Fault, Interner, Parsed, Row, Rows, checked_name, could_group, excerpt, figure, grouping_doubt,
-    is_missing, is_number, listing, position, refuse, serial,
+    is_missing, is_number, listing, position, push, refuse, serial,
 };
 
 /// Titles that number the rows: the chain's, then the draw's. Only the first family that a file
@@ -30,6 +31,12 @@ struct Columns {
 }
 
 pub(super) fn parse(text: &str, options: DrawOptions) -> Parsed<Part> {
+    if let (None, Some((line, format))) = (options.header, disguised(text)) {
+        refuse!(
+            line,
+            "this looks like {format}; if it is a table of draws, use --header yes or --header no"
+        );
+    }
     let mut part = Part::default();
     let (titles, line, mut rows) = titles(text, options, &mut part.notes)?;
     let columns = Columns::new(titles, line, &rows.peek(WITNESSES)?, &mut part.notes)?;
@@ -53,7 +60,7 @@ pub(super) fn parse(text: &str, options: DrawOptions) -> Parsed<Part> {
             })
         };
         for &at in &columns.parameters {
-            part.values.push(number(at)?);
+            push(&mut part.values, number(at)?, row.line)?;
         }
         divergent.extend(columns.divergent.map(&mut number).transpose()?.map(|flag| flag > 0.0));
         let draw = columns.draw.map_or(Ok(lines.len() as f64), &mut number)?;
@@ -64,8 +71,9 @@ pub(super) fn parse(text: &str, options: DrawOptions) -> Parsed<Part> {
         // NumPy writes chain 1 as 1.000e+00.
         let plain = chain.contains('.').then(|| chain.parse::<f64>().ok()).flatten();
         let plain = plain.map(|number| number.to_string());
-        places.push((labels.number(plain.as_deref().unwrap_or(chain), row.line)?, draw));
-        lines.push(row.line);
+        let chain = labels.number(plain.as_deref().unwrap_or(chain), row.line)?;
+        push(&mut places, (chain, draw), row.line)?;
+        push(&mut lines, row.line, row.line)?;
     }
     cells.check()?;
 

@@ -1,7 +1,9 @@
 //! GraphML. Graphs that are nested in nodes are flattened.
 
+use std::error::Error;
 use std::io::{self, Write};
 
+use foldhash::HashSet;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -11,6 +13,9 @@ use super::vertices::Nodes;
 use super::write::Written;
 use crate::names::{from_xml_text, xml_text};
 use crate::read::{Fault, Parsed, line_at, refuse};
+
+/// Drawing programs nest groups, and their styles within those, some tens deep.
+const MAX_DEPTH: usize = 1000;
 
 /// An element that has begun and not yet ended.
 enum Open {
@@ -36,7 +41,7 @@ struct Parser {
     open: Vec<Open>,
     /// The text since the last element began.
     content: String,
-    weight_keys: Vec<String>,
+    weight_keys: HashSet<String>,
     label_key: Option<String>,
     default_weight: String,
     graphs: usize,
@@ -50,7 +55,7 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
         graph,
         open: Vec::new(),
         content: String::new(),
-        weight_keys: Vec::new(),
+        weight_keys: HashSet::default(),
         label_key: None,
         default_weight: String::new(),
         graphs: 0,
@@ -61,6 +66,9 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
         line += text.as_bytes()[counted..at].iter().filter(|&&byte| byte == b'\n').count();
         counted = at;
         match reader.read_event() {
+            Ok(Event::Start(_)) if parser.open.len() == MAX_DEPTH => {
+                refuse!(line, "elements are nested past the limit of {MAX_DEPTH}")
+            }
             Ok(Event::Start(tag)) => {
                 let element = parser.begin(&tag, line)?;
                 parser.open.push(element);
@@ -80,7 +88,9 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
             }
             Ok(Event::Eof) => break,
             Ok(_) => {}
-            Err(error) => refuse!(line_at(text, reader.error_position() as usize), "{error}"),
+            Err(error) => {
+                return Err(malformed(line_at(text, reader.error_position() as usize), &error));
+            }
         }
     }
     if let graphs @ 2.. = parser.graphs {
@@ -89,11 +99,16 @@ pub(super) fn read(text: &str, graph: Builder) -> Parsed<GraphFile> {
     parser.nodes.finish(parser.graph)
 }
 
+/// quick-xml's own message may give only the kind of fault, and leave the cause to its source.
+fn malformed(line: usize, error: &dyn Error) -> Fault {
+    Fault::new(line, format!("the XML is malformed: {}", error.source().unwrap_or(error)))
+}
+
 fn attribute(tag: &BytesStart<'_>, name: &str, line: usize) -> Parsed<Option<String>> {
-    let found = tag.try_get_attribute(name).map_err(|error| Fault::new(line, error))?;
+    let found = tag.try_get_attribute(name).map_err(|error| malformed(line, &error))?;
     let value =
         found.map(|found| found.normalized_value(XmlVersion::Implicit1_0).map(String::from));
-    value.transpose().map_err(|error| Fault::new(line, error))
+    value.transpose().map_err(|error| malformed(line, &error))
 }
 
 impl Parser {
@@ -115,7 +130,7 @@ impl Parser {
             ("key", _) => {
                 match (optional("attr.name")?.to_lowercase().as_str(), optional("for")?.as_str()) {
                     ("weight", "edge" | "all" | "") => {
-                        self.weight_keys.push(required("id")?);
+                        self.weight_keys.insert(required("id")?);
                         Open::WeightKey
                     }
                     ("name" | "label", "node" | "all" | "") if self.label_key.is_none() => {

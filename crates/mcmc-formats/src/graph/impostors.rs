@@ -1,7 +1,11 @@
 //! Nearly any text would pass for an edge list, so what plainly is something else is refused.
 
+use std::cmp::Reverse;
+
+use foldhash::HashSet;
+
 use super::GraphFormat;
-use crate::read::{Parsed, Row, SAMPLE, lines, refuse};
+use crate::read::{Parsed, Row, SAMPLE, excerpt, is_cut, is_fraction, lines, refuse};
 
 /// Judges by the text and its first `rows`, at most [`SAMPLE`] of them.
 pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
@@ -30,17 +34,18 @@ pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
             "expected two names, but the row seems to have {layout}; --format edges reads it as it is"
         );
     }
+    let cut = is_cut(rows);
     // A first row and column may hold names.
     let bits = |row: &Row<'_>| {
         let square = (rest.len()..=rows.len()).contains(&row.cells.len())
-            || rows.len() == SAMPLE && row.cells.len() >= SAMPLE;
+            || cut && row.cells.len() >= SAMPLE;
         square
             && row.cells.len() > 3
             && row.cells[1..].iter().all(|cell| matches!(cell.parse::<f64>(), Ok(0.0 | 1.0)))
     };
     // Whatever its entries, a matrix may show itself by the same names above and beside it.
     let labelled = first.cell(0).is_empty()
-        && (first.cells.len() == rows.len() || rows.len() == SAMPLE)
+        && (first.cells.len() == rows.len() || cut)
         && rest.iter().zip(1..).all(|(row, at)| row.cell(0) == first.cell(at));
     if rest.len() >= 3 && (labelled || rest.iter().all(bits)) || is_weight_matrix(rows) {
         refuse!(
@@ -53,9 +58,8 @@ pub(super) fn refuse_other_formats(text: &str, rows: &[Row<'_>]) -> Parsed<()> {
 
 /// A square of numbers with zeros down its diagonal, or one that is symmetric and wider than a weighted edge.
 fn is_weight_matrix(rows: &[Row<'_>]) -> bool {
-    let side = rows.len();
-    let square =
-        |row: &Row<'_>| row.cells.len() == side || side == SAMPLE && row.cells.len() > side;
+    let (side, cut) = (rows.len(), is_cut(rows));
+    let square = |row: &Row<'_>| row.cells.len() == side || cut && row.cells.len() > side;
     let entry = |row: usize, column| rows[row].cell(column).parse::<f64>().ok();
     let mut pairs = (0..side).flat_map(|row| (0..=row).map(move |column| (row, column)));
     side >= 3
@@ -76,6 +80,40 @@ pub(super) fn refuse_split_names(rows: &[Row<'_>]) -> Parsed<()> {
     }
 }
 
+/// Any table has two columns, but those of measurements seldom name anything.
+pub(super) fn refuse_measurements(rows: &[Row<'_>], ends: [usize; 2]) -> Parsed<()> {
+    let measured = |row: &Row<'_>| {
+        let mut cells = ends.into_iter().map(|end| row.cell(end));
+        // `1/2` is a port of a switch, and `1,2` a site of a lattice.
+        let cell = cells.find(|cell| cell.contains('.') && is_fraction(cell))?;
+        Some((row.line, excerpt(cell)))
+    };
+    let found: Vec<_> = rows.iter().filter_map(measured).collect();
+    match &found[..] {
+        [(line, cell), _, _, ..] if 3 * found.len() >= rows.len() => refuse!(
+            *line,
+            "{cell} and others look like measurements rather than names; if they are vertices, use --format edges"
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// Rows of many lengths list neighbours, of which an edge list would keep only the first.
+pub(super) fn refuse_ragged(rows: &[Row<'_>]) -> Parsed<()> {
+    // What follows an edge may be a dictionary, or a remark in words.
+    let numbered = |row: &&Row<'_>| row.texts().all(|cell| cell.starts_with(char::is_numeric));
+    let rows = rows.iter().filter(numbered);
+    let lengths: HashSet<_> = rows.clone().map(|row| row.cells.len()).collect();
+    match rows.max_by_key(|row| (row.cells.len(), Reverse(row.line))) {
+        Some(row) if lengths.len() > 3 => refuse!(
+            row.line,
+            "this row has {} cells and others have fewer, as in lists of neighbours; use --format metis for those, or --format edges to read only the first two",
+            row.cells.len()
+        ),
+        _ => Ok(()),
+    }
+}
+
 /// GEXF would pass for GraphML, as both are XML.
 pub(super) fn refuse_gexf(text: &str) -> Parsed<()> {
     let tags = text.trim_start().strip_prefix('<').unwrap_or("");
@@ -86,8 +124,8 @@ pub(super) fn refuse_gexf(text: &str) -> Parsed<()> {
     Ok(())
 }
 
-/// The format that a supposed edge list plainly has instead, and the line that shows it.
-fn disguised(text: &str) -> Option<(usize, GraphFormat)> {
+/// The format that a supposed table plainly has instead, and the line that shows it.
+pub(crate) fn disguised(text: &str) -> Option<(usize, GraphFormat)> {
     let content = lines(text).filter(|(_, text)| !text.is_empty());
     content.take(SAMPLE).find_map(|(line, text)| {
         let words: Vec<&str> = text.split_whitespace().take(5).collect();
