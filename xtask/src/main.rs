@@ -13,6 +13,8 @@ use anyhow::{Result, bail};
 
 use crate::shell::{cargo, run};
 
+const FUZZ_MANIFEST: &str = "crates/mcmc-formats/fuzz/Cargo.toml";
+
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
@@ -58,6 +60,9 @@ fn ci() -> Result<()> {
     run(&mut cargo("fmt --all --check"))?;
     run(cargo("fmt --check --manifest-path").arg(bench::NUTS_MANIFEST))?;
     run(&mut cargo("clippy --workspace --all-targets --all-features --locked -- -D warnings"))?;
+    run(cargo("fmt --check --manifest-path").arg(FUZZ_MANIFEST))?;
+    let lint_fuzz = format!("clippy --locked --manifest-path {FUZZ_MANIFEST} -- -D warnings");
+    run(cargo(&lint_fuzz).env("CARGO_TARGET_DIR", shell::target()))?;
     doc()?;
     run(&mut cargo("test --workspace"))
 }

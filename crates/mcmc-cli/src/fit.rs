@@ -34,9 +34,8 @@ pub(crate) struct FitArgs {
     #[arg(long, value_name = "NAME")]
     response: String,
 
-    /// The columns that explain it; one of text becomes indicators. Put a name with a comma in ""
-    /// [default: none, which gives the
-    /// response's mean and spread]
+    /// The columns that explain it, or . for all the others; one of text becomes indicators. Put a
+    /// name with a comma in "" [default: none, which gives the response's mean and spread]
     #[arg(long, value_name = "A,B")]
     predictors: Vec<String>,
 

@@ -147,3 +147,14 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_dot_stands_for_the_other_titled_columns() {
+    let file =
+        DataFile::from_bytes("t.csv", b",a,Y,b\n0,1,2,3\n1,4,5,7\n", &["y", "."], None).unwrap();
+    assert_eq!(
+        file.columns.iter().map(|column| &*column.name).collect::<Vec<_>>(),
+        ["Y", "a", "b"]
+    );
+    assert_eq!(file.columns[2].values, Values::Numbers(vec![3.0, 7.0]));
+}

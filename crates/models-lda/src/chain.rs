@@ -217,7 +217,17 @@ impl Pack for Chain<'_> {
             &mut self.best,
             &mut self.sweeps,
         ])?;
-        archive.all([&mut &mut self.tables[..], &mut &mut self.streams[..], &mut self.totals])
+        archive.all([&mut &mut self.tables[..], &mut &mut self.streams[..], &mut self.totals])?;
+        let topics = self.lda.topics;
+        let assigned = self.now.topics.iter().chain(self.best.iter().flat_map(|(best, _)| best));
+        let listed = self.tables.iter().flat_map(|table| &table.sparse).map(|entry| entry.topic);
+        let fits = || {
+            assigned.map(|&topic| topic.into()).chain(listed).all(|topic| (topic as usize) < topics)
+        };
+        if archive.is_reading() && !(self.now.hyper.alphas.len() == topics && fits()) {
+            return Err(StoredError::Misfit("the number of topics"));
+        }
+        Ok(())
     }
 
     fn measure(&self, draws: &mut [f64]) {

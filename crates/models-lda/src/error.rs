@@ -54,6 +54,6 @@ pub enum LdaError {
     #[error(transparent)]
     Run(#[from] RunError),
     /// Saved bytes are no model.
-    #[error("not a usable topic model: {0}")]
+    #[error("not a usable topic model")]
     Stored(#[from] StoredError),
 }

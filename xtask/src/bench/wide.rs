@@ -77,9 +77,7 @@ fn whole_jobs() -> Vec<Workload> {
         &format!("sample potts {POWER_LAW} --colors 300 --beta 5"),
         "sample potts torus:64x64 --colors 20 --beta 2.2",
     ];
-    let predictors: Vec<String> = (0..PREDICTORS).map(|column| format!("x{column}")).collect();
-    let fit =
-        format!("fit {TABLE} --response y --family logistic --predictors {}", predictors.join(","));
+    let fit = format!("fit {TABLE} --response y --family logistic --predictors .");
     let name = |args: &str| shown(args.trim_end_matches(" --out bench-samples.npy"));
     let small = small.map(|args| row(format!("small job: {}", name(args)), args, 50.0));
     let awkward = awkward.map(|args| row(format!("whole job: {}", name(args)), args, 5000.0));

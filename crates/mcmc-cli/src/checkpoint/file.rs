@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use mcmc_formats::OutputFile;
-use mcmc_kernels::stored::{Archive, Stored, StoredError};
+use mcmc_kernels::stored::{self, Archive, Stored, StoredError};
 use mcmc_kernels::stored_fields;
 
 const KIND: &[u8; 8] = b"MCMC.RUN";
@@ -31,16 +31,9 @@ stored_fields!(Checkpoint: arguments, folder, inputs, runs, draws, finished);
 
 impl Checkpoint {
     pub(super) fn load(path: &Path) -> Result<Self> {
-        let read = || {
-            // Its first bytes are enough to turn away a large file of another kind.
-            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-            (&mut file).take(KIND.len() as u64).read_to_end(&mut bytes)?;
-            if bytes == KIND {
-                file.read_to_end(&mut bytes)?;
-            }
-            io::Result::Ok(bytes)
-        };
-        let bytes = read().with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = File::open(path)
+            .and_then(|file| stored::read(KIND, file))
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let mut checkpoint = Self::default();
         Archive::open(KIND, VERSION, &bytes)
             .and_then(|mut archive| checkpoint.store(&mut archive))

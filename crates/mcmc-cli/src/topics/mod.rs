@@ -4,6 +4,7 @@ mod args;
 mod listing;
 mod page;
 
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 use markov_core::Streams;
 use mcmc_formats::{CorpusFile, Dropped, Names, write_table};
 use mcmc_kernels::run::Settings;
+use mcmc_kernels::stored;
 use models_lda::{Corpus, DEFAULT_SWEEPS, Fit, Lda, TopicModel};
 use serde_json::json;
 
@@ -228,8 +230,9 @@ impl TopicsArgs {
     }
 
     fn apply(&self, path: &Path, settings: &Settings) -> Result<Outcome> {
-        let bytes =
-            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let bytes = File::open(path)
+            .and_then(|file| stored::read(TopicModel::KIND, file))
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let mut model =
             TopicModel::from_bytes(&bytes).with_context(|| path.display().to_string())?;
         if model.words().is_empty() {
@@ -237,6 +240,12 @@ impl TopicsArgs {
         }
         let (reading, mut outcome) =
             (self.read(&self.corpus, Some(model.words()))?, Outcome::default());
+        anyhow::ensure!(
+            reading.corpus.tokens() > 0,
+            "{}: none of its words is known to {}",
+            self.corpus.display(),
+            path.display()
+        );
         let [documents, page] = self.outputs([Some("documents.csv"), Some(PAGE)])?;
         reading.describe(&mut outcome, &self.corpus);
         outcome

@@ -30,6 +30,8 @@ fn every_document_gets_a_row_and_the_saved_model_finds_the_same_topics() {
     desk.json("topics new.txt --model found/model.lda --out new --seed 1", 0);
     let documents = numbers(&desk.read("new/documents.csv"));
     assert!(documents[0][1] > 0.7 && documents[1] == [0.5, 0.5]);
+    std::fs::write(desk.path("other.txt"), "zebra\n").unwrap();
+    desk.refuses("topics other.txt --model found/model.lda", 2, "none of its words");
     assert!(String::from_utf8(desk.run(job, 0).stdout).unwrap().contains("one mode"));
     assert!(
         String::from_utf8(desk.run(&format!("{job} --split 2"), 0).stdout)

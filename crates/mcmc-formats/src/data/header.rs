@@ -4,6 +4,7 @@
 //! a file cannot: a title is full of commas and blanks, and `1,5` may be one cell or two.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use crate::Separator;
 use crate::read::{
@@ -13,6 +14,8 @@ use crate::read::{
 
 /// How many rows below a line are held against it.
 const WITNESSES: usize = 30;
+/// The most columns that `.` stands for.
+const MAX_REST: usize = 10_000;
 
 pub(crate) struct Header<'a> {
     pub row: Row<'a>,
@@ -93,7 +96,21 @@ impl<'a> Header<'a> {
     /// Where each wanted column is in a row.
     pub(crate) fn places(&self, wanted: &[&str]) -> Parsed<Vec<usize>> {
         let (titles, line, mut places) = (self.titles(), self.row.line, Vec::new());
+        let is_rest = |name: &str| name == "." && !titles.contains(&".");
+        let named: HashSet<usize> =
+            wanted.iter().filter_map(|name| position(&titles, name.trim())).collect();
+        let rest = (0..titles.len()).filter(|at| !named.contains(at) && !titles[*at].is_empty());
+        let mut names = Vec::new();
         for name in wanted.iter().map(|name| name.trim()) {
+            if !is_rest(name) {
+                names.push(name);
+            } else if rest.clone().count() > MAX_REST {
+                refuse!(line, "'.' stands for more than the limit of {MAX_REST} columns");
+            } else {
+                names.extend(rest.clone().map(|at| titles[at]));
+            }
+        }
+        for name in names {
             let Some(at) = position(&titles, name).filter(|_| !name.is_empty()) else {
                 return Err(self.unknown(name));
             };

@@ -60,8 +60,8 @@ pub enum Values {
 
 impl DataFile {
     /// Reads the `wanted` columns of a file, which may be compressed with gzip, or of standard
-    /// input for `-`. A name matches exactly, or else without regard to letter case. Without a
-    /// `separator`, it is the one that brings out those names.
+    /// input for `-`. A name matches exactly, or else without regard to letter case, and `.` stands for
+    /// every column with a title that is not named. Without a `separator`, it is the one that brings out those names.
     ///
     /// # Errors
     /// Fails if the file cannot be read, if a name does not pick out a column of its own, if a row
