@@ -196,7 +196,7 @@ fn answers_name_their_condition_and_auto_takes_a_guaranteed_kernel() {
         (model("complete:4", 4), Method::Kempe, "guaranteed", "maximum degree + 1"),
         (model("king:20x20", 5), Method::Kempe, "guaranteed", "degeneracy + 1"),
         (model("regular:1000,3", 3), Method::Kempe, "guaranteed", "q = maximum degree"),
-        (model("torus:3x3", 3), Method::Kempe, "guaranteed", "all 12"),
+        (model("regular:12,4", 3), Method::Kempe, "guaranteed", "all 24"),
         (edges(6, &PRISM, 3), Method::Tempering, "guaranteed", "share a colour"),
         (model("torus:21x21", 3), Method::Tempering, "guaranteed", "share a colour"),
         (model("torus:129x129", 3), Method::Kempe, "unknown", "not bipartite"),
