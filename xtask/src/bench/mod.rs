@@ -1,9 +1,11 @@
 //! `cargo xtask bench`: one table of ours, the peer and the ratio, measured in one run.
 
+mod chains;
 mod continuous;
 mod counting;
 mod draws;
 mod measure;
+mod models;
 mod topics;
 mod wide;
 mod workloads;
