@@ -109,8 +109,20 @@ impl FitArgs {
             .into_iter()
             .chain(self.predictors.iter().flat_map(|list| split(list)))
             .collect();
-        let DataFile { columns, lines, incomplete, mut notes } =
+        let DataFile { mut columns, lines, incomplete, mut notes } =
             DataFile::read(&self.data, &wanted, self.separator.map(SeparatorArg::separator))?;
+
+        columns.retain(|Column { name, values }| {
+            let distinct =
+                matches!(values, Values::Levels { names, .. } if names.len() == lines.len());
+            let skipped = distinct
+                && !wanted.iter().any(|asked| asked.trim().to_lowercase() == name.to_lowercase());
+            notes
+                .extend(skipped.then(|| {
+                    format!("{name:?} has another text in every row, so . leaves it out")
+                }));
+            !skipped
+        });
 
         let mut outcome = Outcome::default();
         self.describe(&mut outcome, &columns, lines.len(), incomplete);

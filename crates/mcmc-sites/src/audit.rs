@@ -2,6 +2,7 @@
 
 use mcmc_kernels::{Audit, Branches, Fault, Kernel, SiteGibbs, SiteKernel, Value, accept};
 
+use crate::checks::check_rule;
 use crate::law::variety;
 use crate::one_lane::OneLane;
 use crate::{Field, Law, Model, Rule, Scan, SiteState, SitesError};
@@ -57,6 +58,7 @@ pub fn audit_rule(
     rule: impl Rule,
     scan: Scan,
 ) -> Result<Audit, SitesError> {
+    check_rule(model, &rule)?;
     let (Some(log_weight), Scan::Auto) = (model.variety_log_weight(), scan) else {
         return audit_kernel(model, || OneLane::unaided(model, rule), scan);
     };
@@ -96,6 +98,19 @@ impl<K: Kernel<Branches, State: SiteState>> Kernel<Branches> for Uncached<K> {
 
     fn step(&self, values: &mut Vec<Value>, rng: &mut Branches) -> Result<(), Fault> {
         with_caches(values, |state| self.0.step(state, rng))
+    }
+
+    fn parts(&self) -> usize {
+        self.0.parts()
+    }
+
+    fn step_part(
+        &self,
+        part: usize,
+        values: &mut Vec<Value>,
+        rng: &mut Branches,
+    ) -> Result<(), Fault> {
+        with_caches(values, |state| self.0.step_part(part, state, rng))
     }
 }
 

@@ -113,6 +113,9 @@ pub fn count_monitored(
     let summed = plan.filter(|plan| plan.as_ref().ok().is_none_or(chosen));
     match summed.map(|plan| plan?.run(&mut keep_going)) {
         Some(Ok(exact)) => return exact.map(Count::Exact).ok_or(SitesError::OutOfTime(None)),
+        Some(Err(fault @ (SitesError::LogWeight(_) | SitesError::Asymmetric { .. }))) => {
+            return Err(fault);
+        }
         _ if model.has_no_state() => {
             return Ok(Count::Exact(Exact { ln_z: f64::NEG_INFINITY, count: Some(BigUint::ZERO) }));
         }

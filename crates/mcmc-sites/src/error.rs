@@ -1,9 +1,9 @@
 //! What can go wrong with sites, and with sampling on them.
 
-use mcmc_kernels::AuditError;
 use mcmc_kernels::path::Annealed;
 use mcmc_kernels::perfect::NotCoalesced;
 use mcmc_kernels::run::RunError;
+use mcmc_kernels::{AuditError, Value};
 
 /// Why sites cannot be built, sampled or audited.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -67,6 +67,19 @@ pub enum SitesError {
         number: usize,
         /// What is wrong with it.
         cause: String,
+    },
+    /// A rule does not fit its law, or itself.
+    #[error("the rule {0}")]
+    BadRule(String),
+    /// An edge weighs differently from its two ends.
+    #[error(
+        "the edge {sites:?} with the values {values:?} must weigh the same when both are reversed"
+    )]
+    Asymmetric {
+        /// Its ends.
+        sites: [usize; 2],
+        /// Their values.
+        values: [Value; 2],
     },
     /// A rule was asked to scan site by site under a law that weighs variety.
     #[error(

@@ -2,6 +2,7 @@
 
 use mcmc_kernels::{AuditError, MAX_AUDIT_STATES, SiteTarget, Target, Value};
 
+use crate::checks::check_symmetry;
 use crate::error::ensure_at_most;
 use crate::{Graph, Sites, SitesError};
 
@@ -57,9 +58,10 @@ impl<'a, L: Law + ?Sized> Field<'a, L> {
     /// Joins a law to its neighbour lists.
     ///
     /// # Errors
-    /// Fails if the sites are a lattice too large to list.
+    /// Fails if the sites are a lattice too large to list, or the order of an edge's ends is seen to matter.
     pub fn new(law: &'a L) -> Result<Self, SitesError> {
-        Ok(Self { law, graph: law.sites().graph()? })
+        let graph = law.sites().graph()?;
+        check_symmetry(law, graph).map(|()| Self { law, graph })
     }
 
     /// Every state of positive weight, in lexicographic order.

@@ -7,6 +7,7 @@
 
 mod audit;
 mod chains;
+mod checks;
 mod count;
 pub mod device;
 mod engine;

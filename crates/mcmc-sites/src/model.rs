@@ -3,7 +3,7 @@
 use mcmc_kernels::Value;
 use mcmc_kernels::run::Derived;
 
-use crate::{Chains, Law, RulePath, Sites, SitesError};
+use crate::{Chains, Law, RulePath, Sites};
 
 /// A [`Law`], with where its chains start and what to watch.
 pub trait Model: Law + Sync {
@@ -15,10 +15,11 @@ pub trait Model: Law + Sync {
         Derived::default()
     }
 
-    /// Writes the first chain's quantities and moments, then the second's, and so on.
+    /// Writes the first chain's quantities and moments, then the second's, and so on. What is
+    /// left unwritten is NaN, which fails the verdict.
     fn measure(&self, chains: &Chains<'_>, draws: &mut [f64]);
 
-    /// One to four allowed states that lie far apart. Chains take them in turn.
+    /// A few allowed states that lie far apart. Chains take them in turn.
     fn starts(&self) -> Vec<Start>;
 
     /// For each site, whether it keeps its starting value; `None` if no site does.
@@ -76,24 +77,4 @@ impl Start {
             Self::BySite(values) => values[site],
         }
     }
-}
-
-/// A model's starts, once each is known to have one of the law's values for every site.
-pub(crate) fn checked_starts(model: &dyn Model) -> Result<Vec<Start>, SitesError> {
-    let (starts, sites, count) = (model.starts(), model.sites(), model.values());
-    for (number, start) in starts.iter().enumerate() {
-        let (values, wanted, what) = match start {
-            Start::ByClass(values) => (values, sites.classes(), "classes"),
-            Start::BySite(values) => (values, sites.vertices(), "sites"),
-        };
-        let cause = match values.iter().find(|&&value| value as usize >= count) {
-            Some(value) => format!("has the value {value}, but values lie below {count}"),
-            None if values.len() != wanted => {
-                format!("has {} values for {wanted} {what}", values.len())
-            }
-            None => continue,
-        };
-        return Err(SitesError::BadStart { number, cause });
-    }
-    Ok(starts)
 }

@@ -9,9 +9,9 @@ use mcmc_kernels::run::{Doubt, Monitor, Sampler, Settings, run_observed};
 use mcmc_kernels::{Kernel, SiteGibbs, SiteKernel};
 
 use crate::chains::Symmetry;
+use crate::checks::{check_rule, checked_starts};
 use crate::device::{Device, Task};
 use crate::marginals::Tally;
-use crate::model::checked_starts;
 use crate::one_lane::OneLane;
 use crate::path::Route;
 use crate::plan::{Moves, Needs, Plan};
@@ -55,12 +55,13 @@ impl<'a> SiteSampler<'a> {
     /// Sweeps with a tuned rule: on the packed engine for [`Scan::Auto`], and otherwise on one lane.
     ///
     /// # Errors
-    /// Fails if a lattice has to be listed, and is too large.
+    /// Fails if the rule's planes or coins do not fit, or if a lattice has to be listed and is too large.
     pub fn with_rule(
         model: &'a dyn Model,
         rule: impl Rule + 'a,
         scan: Scan,
     ) -> Result<Self, SitesError> {
+        check_rule(model, &rule)?;
         match scan {
             Scan::Auto => Ok(Self::new(model, Some(Moves::Packed(Arc::new(rule))))),
             _ => Ok(Self::with_kernel(model, OneLane::unaided(model, rule)?, scan)),

@@ -13,8 +13,10 @@ const ORDERING: f64 = 0.8;
 const FEW_VERTICES: usize = 12;
 /// From this many values, a Gibbs sweep after the clusters is worth its cost, except at the transition.
 const HYBRID_FROM: usize = 8;
-/// In an ordered phase Metropolis needs q tries to bring a stray vertex back, so from here Gibbs is quicker.
-const ORDERED_GIBBS_FROM: usize = 24;
+/// From this many values, Metropolis needs too many tries to find that of a vertex's neighbours.
+const MANY_VALUES: usize = 24;
+/// That matters once agreeing with all of them gains this log weight.
+const STRONG_PULL: f64 = 5.0;
 
 impl<N> Potts<N> {
     /// Whether the packed engine has a rule for this kernel.
@@ -32,12 +34,18 @@ impl<N> Potts<N> {
             if hybrid { Method::Hybrid } else { Method::SwendsenWang }
         } else if scan == Scan::Auto
             && (self.values() == 2 || self.is_packed(Method::Metropolis, scan))
-            && !(self.values() >= ORDERED_GIBBS_FROM && self.is_ordered())
+            && !self.stalls_metropolis()
         {
             Method::Metropolis
         } else {
             Method::Gibbs
         })
+    }
+
+    /// Whether single proposals of a value would seldom move a chain. Tempering makes only those.
+    pub(crate) fn stalls_metropolis(&self) -> bool {
+        let degree = 2.0 * self.sites().edges() as f64 / self.sites().vertices() as f64;
+        self.values() >= MANY_VALUES && self.beta * self.coupling(0) * degree > STRONG_PULL
     }
 
     /// The log weight that an edge gains by being content at the transition, on a lattice where that is known.
@@ -58,7 +66,12 @@ impl<N> Potts<N> {
     /// chains start in them, and single sites will do.
     pub(crate) fn is_ordered(&self) -> bool {
         let mirrored = self.values() == 2 && self.sites().classes() == 2;
-        let gain = self.gap() * if mirrored { self.beta.abs() } else { self.beta };
+        // An open border lacks edges, which puts off a transition of the first order.
+        let sites = self.sites();
+        let kept = 2.0 * sites.edges() as f64 / (sites.vertices() * sites.max_degree()) as f64;
+        let gain = self.gap()
+            * if mirrored { self.beta.abs() } else { self.beta }
+            * if self.values() > 2 { kept } else { 1.0 };
         self.critical_gain().is_some_and(|critical| gain >= (1.0 + CRITICAL_WINDOW) * critical)
             && self.is_symmetric()
             && self.sites().lattice().is_some_and(crate::observables::is_compact)

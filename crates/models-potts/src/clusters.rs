@@ -179,12 +179,9 @@ impl<'a, N> SwendsenWang<'a, N> {
             }
         }
     }
-}
 
-impl<N, R: Choices + ?Sized> Kernel<R> for SwendsenWang<'_, N> {
-    type State = State;
-
-    fn step(&self, state: &mut State, rng: &mut R) -> Result<(), Fault> {
+    /// Binds the edges, and gives each cluster a new value.
+    fn redraw<R: Choices + ?Sized>(&self, state: &mut State, rng: &mut R) {
         let (count, parents) = (self.model.values() as Value, state.parents.as_mut_slice());
         self.first.bind(&state.values, rng, |ends, bound| {
             for (bit, &[site, other]) in ends.iter().enumerate() {
@@ -227,7 +224,27 @@ impl<N, R: Choices + ?Sized> Kernel<R> for SwendsenWang<'_, N> {
         for (value, turn) in state.values.iter_mut().zip(turns) {
             *value = if *value + *turn >= count { *value + *turn - count } else { *value + *turn };
         }
+    }
+}
+
+impl<N, R: Choices + ?Sized> Kernel<R> for SwendsenWang<'_, N> {
+    type State = State;
+
+    fn step(&self, state: &mut State, rng: &mut R) -> Result<(), Fault> {
+        self.redraw(state, rng);
         let sites = 0..state.values.len();
         self.then.as_ref().map_or(Ok(()), |local| local.update_each(&mut state.values, sites, rng))
+    }
+
+    fn parts(&self) -> usize {
+        1 + self.then.as_ref().map_or(0, |_| self.model.sites().vertices())
+    }
+
+    fn step_part(&self, part: usize, state: &mut State, rng: &mut R) -> Result<(), Fault> {
+        match self.then.as_ref().zip(part.checked_sub(1)) {
+            Some((local, site)) => local.update(&mut state.values, site, rng)?,
+            None => self.redraw(state, rng),
+        }
+        Ok(())
     }
 }

@@ -87,7 +87,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Potts<N> {
             }
         };
         let sampler = sampler.or_unpacked(Twin::Reading, || Local::new(self, method, true))?;
-        let automatic = update == Update::Auto && scan == Scan::Auto;
+        let automatic = update == Update::Auto && scan == Scan::Auto && !self.stalls_metropolis();
         let sampler = if automatic { sampler.or_tempered() } else { sampler };
         Ok((if self.is_symmetric() { sampler.with_rotations() } else { sampler }, method))
     }

@@ -5,7 +5,9 @@
 use std::collections::HashMap;
 
 use models_potts::mcmc_kernels::{SiteHastings, Target};
-use models_potts::mcmc_sites::{Counting, Field, Graph, Law, audit_gibbs, audit_kernel, count};
+use models_potts::mcmc_sites::{
+    Counting, Field, Graph, Law, Model, audit_gibbs, audit_kernel, count,
+};
 use models_potts::{Kind, Method, Potts, PottsError, Report, Scan, Settings, Sites, Update};
 use rayon::prelude::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -133,6 +135,8 @@ fn an_ordered_lattice_needs_neither_clusters_nor_random_starts() {
     let run =
         |update| torus.sampler(update, Scan::Auto).unwrap().0.run(&Settings::seeded(1)).unwrap();
     assert_eq!(torus.sampler(Update::Auto, Scan::Auto).unwrap().1, Method::Metropolis);
+    // This open grid is as far past the torus' transition, but most of its weight is disordered.
+    assert_eq!(model("grid:16x16", Kind::Potts(65_536), 5.883).starts().len(), 4);
     let [plain, tempered] = [Update::Auto, Update::Only(Method::Tempering)]
         .map(|update| run(update).trusted().unwrap().report.estimate("energy").cloned().unwrap());
     assert!(

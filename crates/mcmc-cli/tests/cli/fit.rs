@@ -92,3 +92,12 @@ fn a_wide_fit_is_the_same_on_any_threads_and_however_often_it_is_cut() {
     }
     assert_eq!(desk.read("cut.csv"), desk.read("whole.csv"));
 }
+
+#[test]
+fn a_dot_takes_the_other_columns_but_not_the_names_of_the_rows() {
+    let desk = Desk::new();
+    let rows: String = (0..20).map(|row| format!("p{row},{},{row}\n", row * row % 7)).collect();
+    std::fs::write(desk.path("t.csv"), format!("id,y,x\n{rows}")).unwrap();
+    let result = desk.json("fit t.csv --response Y --predictors . --seed 1", 0);
+    assert_eq!(result["predictors"], serde_json::json!(["x"]));
+}

@@ -110,7 +110,7 @@ fn sweep_all<P: Pack, O: Observer<P>>(
             if until_draw == 0 {
                 until_draw = stride;
                 let filled = values.len();
-                values.resize(filled + pack.chains() * quantities, 0.0);
+                values.resize(filled + pack.chains() * quantities, f64::NAN);
                 pack.measure(&mut values[filled..]);
                 observer.observe(pack);
             }

@@ -104,6 +104,7 @@ impl ExactPlan {
     pub fn new(law: &dyn Law) -> Result<Self, SitesError> {
         ensure_in_reach(law.sites())?;
         let (mut weights, net) = Weights::read(law)?;
+        crate::checks::check_symmetry(law, law.sites().graph()?)?;
         let mut free = weights.fold_pins(&net);
         if weights.constant == FORBIDDEN {
             return Ok(Self { weights, leaves: Vec::new(), parts: Vec::new(), seconds: 0.0 });

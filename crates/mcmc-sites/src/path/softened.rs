@@ -5,6 +5,7 @@
 use mcmc_kernels::path::Energy;
 use mcmc_kernels::{Choices, Fault, Kernel, Value, accept};
 
+use crate::checks::check_symmetry;
 use crate::law::variety;
 use crate::{Graph, Model, SitesError};
 
@@ -54,6 +55,7 @@ fn add(energy: &mut Energy, sign: f64, log_weight: f64) {
 impl<'a> Softened<'a> {
     pub(super) fn new(model: &'a dyn Model) -> Result<Self, SitesError> {
         let (graph, values) = (model.sites().graph()?, model.values());
+        check_symmetry(model, graph)?;
         let (all, sites) = (0..values as Value, 0..graph.vertices());
         let list = |site: usize| {
             let allows = |&value: &Value| model.site_log_weight(site, value) != f64::NEG_INFINITY;
