@@ -18,10 +18,10 @@ const FUZZ_MANIFEST: &str = "crates/mcmc-formats/fuzz/Cargo.toml";
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
-  bench [--peers] [--write] [WORD...]
+  bench [--peers] [WORD...]
         Time the product beside its peers, in the rows whose names have every WORD.
         --peers installs the peers under target/; once there, they always run.
-        --write puts the table in docs/performance.md.
+        With --peers and no WORD, the table also replaces that of docs/performance.md.
   ci    Check the formatting, lints and docs, and run the tests.
   doc   Build the API docs in target/doc.
   gpu   Run the tests that need a GPU, for which lavapipe will do.

@@ -17,6 +17,8 @@ const HYBRID_FROM: usize = 8;
 const MANY_VALUES: usize = 24;
 /// That matters once agreeing with all of them gains this log weight.
 const STRONG_PULL: f64 = 5.0;
+/// The rule for two values has a coin for each sum of a vertex's neighbours, and each tile stocks them all.
+const MAX_PACKED_DEGREE: usize = 8192;
 
 impl<N> Potts<N> {
     /// Whether the packed engine has a rule for this kernel.
@@ -24,7 +26,8 @@ impl<N> Potts<N> {
         let fields_fit = self.fields.len() <= if self.values() == 2 { 2 } else { 0 };
         let has_rule =
             method == Method::Metropolis || method == Method::Gibbs && self.values() == 2;
-        scan == Scan::Auto && has_rule && fields_fit && self.common_size().is_some()
+        let coins_fit = self.values() > 2 || self.sites().max_degree() <= MAX_PACKED_DEGREE;
+        scan == Scan::Auto && has_rule && coins_fit && fields_fit && self.common_size().is_some()
     }
 
     pub(crate) fn automatic(&self, scan: Scan) -> Result<Method, PottsError> {

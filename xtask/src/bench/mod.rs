@@ -22,9 +22,9 @@ const MARKS: [&str; 2] = ["<!-- begin: cargo xtask bench -->\n", "<!-- end: carg
 
 pub(crate) fn run(args: &[&str]) -> Result<()> {
     let (flags, words): (Vec<&str>, Vec<&str>) = args.iter().partition(|arg| arg.starts_with('-'));
-    ensure!(flags.iter().all(|flag| ["--peers", "--write"].contains(flag)), "{}", crate::USAGE);
-    let write = flags.contains(&"--write");
-    ensure!(!write || words.is_empty(), "--write replaces the whole table, so it takes no words");
+    ensure!(flags.iter().all(|&flag| flag == "--peers"), "{}", crate::USAGE);
+    let install = !flags.is_empty();
+    let write = install && words.is_empty();
     let mut workloads = workloads::all();
     workloads.retain(|workload| words.iter().all(|word| workload.name.contains(word)));
     ensure!(!workloads.is_empty(), "no row has those words in its name");
@@ -32,7 +32,7 @@ pub(crate) fn run(args: &[&str]) -> Result<()> {
     shell::run(&mut cargo("build --release --quiet"))?;
     shell::run(&mut cargo("build --release --quiet --package mcmc-benches"))?;
     wide::write_inputs()?;
-    let bench = Bench { install: write || flags.contains(&"--peers") };
+    let bench = Bench { install };
     let mut rows =
         vec![["Workload", "Ours", "Against", "Theirs", "Ratio", "Target"].map(String::from)];
     for workload in &workloads {
