@@ -37,14 +37,26 @@ pub(crate) fn starter<'a, S: SiteState + 'a>(
 pub(crate) struct Sweep<'a, S> {
     kernel: Arc<Step<'a, S>>,
     steps: usize,
-    by_class: Vec<Vec<u32>>,
+    /// The sites, class by class.
+    by_class: Vec<u32>,
+    /// Where each class begins among them, and where the last ends.
+    bounds: Vec<usize>,
 }
 
 impl<'a, S: SiteState> Sweep<'a, S> {
     pub(crate) fn new(kernel: Arc<Step<'a, S>>, steps: usize, sites: &Sites) -> Arc<Self> {
         let mut by_class = vec![Vec::new(); sites.classes()];
         (0..sites.vertices()).for_each(|site| by_class[sites.class_of(site)].push(site as u32));
-        Arc::new(Self { kernel, steps, by_class })
+        let ends = by_class
+            .iter()
+            .scan(0, |end, class| Some(*end + class.len()).inspect(|&next| *end = next));
+        let bounds = std::iter::once(0).chain(ends).collect();
+        Arc::new(Self { kernel, steps, by_class: by_class.concat(), bounds })
+    }
+
+    fn sites_of(&self, classes: Range<usize>) -> &[u32] {
+        let bound = |class: usize| self.bounds[class.min(self.bounds.len() - 1)];
+        &self.by_class[bound(classes.start)..bound(classes.end)]
     }
 
     pub(crate) fn start(self: &Arc<Self>, values: Vec<Value>, rng: Stream) -> Scalar<'a, S> {
@@ -105,19 +117,18 @@ impl<S: SiteState> Engine for Scalar<'_, S> {
     }
 
     fn count(&self, value: Value, classes: Range<usize>, counts: &mut [u64; PACK_CHAINS]) {
-        for class in self.sweep.by_class.iter().take(classes.end).skip(classes.start) {
-            counts[0] += class
-                .iter()
-                .map(|&site| u64::from(self.state.as_ref()[site as usize] == value))
-                .sum::<u64>();
-        }
+        let (sites, state) = (self.sweep.sites_of(classes), self.state.as_ref());
+        counts[0] +=
+            sites.iter().map(|&site| u64::from(state[site as usize] == value)).sum::<u64>();
     }
 
     fn histogram(&self, values: usize, phases: usize) -> Option<Histogram> {
         // With two values, increments of one counter would wait for each other.
         let (mut histogram, state) =
             ((values > 2).then(|| Histogram::new(values, phases, 1))?, self.state.as_ref());
-        for (class, sites) in self.sweep.by_class.iter().enumerate() {
+        for class in 0..=phases {
+            let sites =
+                self.sweep.sites_of(class..if class < phases { class + 1 } else { usize::MAX });
             let counts = histogram.of_class(class);
             sites.iter().for_each(|&site| counts[state[site as usize] as usize] += 1);
         }

@@ -29,7 +29,13 @@ impl Twin {
         let has_degree = |degree: usize| 2 * sites.edges() >= degree * sites.vertices();
         match (self, chains) {
             (Self::Counting, None) => has_degree(DENSE_DEGREE * DEFAULT_SHARING),
-            (Self::Counting, Some(chains)) => has_degree(DENSE_DEGREE * chains.min(PACK_CHAINS)),
+            (Self::Counting, Some(chains)) => {
+                // A vector costs as much as its four words, however few of them are in use.
+                let degree = DENSE_DEGREE * chains.min(PACK_CHAINS);
+                has_degree(degree)
+                    || has_degree(DENSE_DEGREE)
+                        && 4 * vector_reads(sites) >= degree * sites.vertices()
+            }
             (Self::Reading, None) => false,
             (Self::Reading, Some(chains)) => {
                 sites.max_degree() >= DENSE_DEGREE

@@ -37,6 +37,29 @@ impl<'a> DenseGibbs<'a> {
         Ok(Self { graph, pinned: model.pinned().unwrap_or_default(), chances: chances.collect() })
     }
 
+    /// Kept out of line, so that passing over the blocked vertices is a tight loop.
+    #[inline(never)]
+    fn redraw<R: Choices + ?Sized>(
+        &self,
+        site: usize,
+        value: &mut Value,
+        blockers: &mut [u32],
+        rng: &mut R,
+    ) {
+        let (rare, inverted) = self.chances[site].rarer();
+        let new = Value::from(rng.coin(rare) != inverted);
+        let change = new.wrapping_sub(std::mem::replace(value, new));
+        if change == 0 {
+            return;
+        }
+        let mut tell =
+            |&other: &u32| blockers[other as usize] = blockers[other as usize].wrapping_add(change);
+        // The bounds checks keep the compiler from unrolling this by itself.
+        let (eights, rest) = self.graph.neighbors(site).as_chunks::<8>();
+        eights.iter().for_each(|eight| eight.iter().for_each(&mut tell));
+        rest.iter().for_each(tell);
+    }
+
     fn blockers(&self, values: &[Value]) -> Vec<u32> {
         let of_site = |site| {
             let near = self.graph.neighbors(site).iter().map(|&other| values[other as usize]);
@@ -53,18 +76,24 @@ impl<R: Choices + ?Sized> SiteKernel<R> for DenseGibbs<'_> {
         self.chances.len()
     }
 
-    #[inline]
     fn update(&self, state: &mut State, site: usize, rng: &mut R) -> Result<(), Fault> {
+        self.update_each(state, std::iter::once(site), rng)
+    }
+
+    #[inline]
+    fn update_each(
+        &self,
+        state: &mut State,
+        sites: impl Iterator<Item = usize>,
+        rng: &mut R,
+    ) -> Result<(), Fault> {
         if state.blockers.is_empty() {
             state.blockers = self.blockers(&state.values);
         }
         let blockers = state.blockers.as_mut_slice();
-        if blockers[site] == 0 {
-            let (rare, inverted) = self.chances[site].rarer();
-            let new = Value::from(rng.coin(rare) != inverted);
-            let change = new.wrapping_sub(std::mem::replace(&mut state.values[site], new));
-            for &other in self.graph.neighbors(site).iter().take_while(|_| change != 0) {
-                blockers[other as usize] = blockers[other as usize].wrapping_add(change);
+        for site in sites {
+            if blockers[site] == 0 {
+                self.redraw(site, &mut state.values[site], blockers, rng);
             }
         }
         Ok(())

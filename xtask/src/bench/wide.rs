@@ -107,8 +107,8 @@ fn awkward_graphs() -> Vec<Workload> {
         ("torus:101x99", 3, 100_000),
         ("grid:3x3001", 65, 5000),
         ("bipartite:1x10000", 1, 50_000),
-        ("complete:300", 1, 5000),
-        ("complete:300", 64, 5000),
+        ("complete:300", 1, 2_000_000),
+        ("complete:300", 64, 30_000),
     ]
     .map(row)
     .into()
