@@ -64,7 +64,7 @@ def graph(name: str) -> Edges:
     if family == "complete":
         return np.stack(np.triu_indices(sides[0], 1), -1)
     if family == "bipartite":
-        return np.argwhere(np.ones(sides)) + np.array([0, sides[0]])
+        return np.array([(u, sides[0] + v) for u in range(sides[0]) for v in range(sides[1])])
     return lattice(sides, periodic=family == "torus")
 
 
