@@ -2,7 +2,7 @@
 
 use mcmc_kernels::{Target, Value};
 
-use crate::{Field, Graph, Lanes, Law, Model, Rule, SitesError, Start};
+use crate::{Field, Graph, Lanes, Law, Model, Rule, SitesError, Start, planes_for};
 
 /// Starts are weighed on a graph of up to this many vertices and edges, where that takes no time.
 const WEIGHED_SIZE: usize = 4096;
@@ -55,7 +55,7 @@ pub(crate) fn check_symmetry(law: &(impl Law + ?Sized), graph: &Graph) -> Result
 /// Fails unless a rule has just the planes that the values need, and uses only those and its coins.
 pub(crate) fn check_rule(law: &(impl Law + ?Sized), rule: &impl Rule) -> Result<(), SitesError> {
     let (values, planes, coins) = (law.values(), rule.planes(), rule.coins().len());
-    let needed = values.next_power_of_two().ilog2().max(1) as usize;
+    let needed = planes_for(values);
     if planes != needed {
         return Err(SitesError::BadRule(format!(
             "has {planes} planes, but {values} values need {needed}"

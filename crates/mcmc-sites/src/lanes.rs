@@ -37,6 +37,12 @@ pub trait Lanes {
     fn set(&mut self, plane: usize, bits: Self::Bits);
 }
 
+/// The planes that a rule for so many values has.
+#[must_use]
+pub fn planes_for(values: usize) -> usize {
+    values.next_power_of_two().ilog2().max(1) as usize
+}
+
 /// Fills `planes` by tossing the fair coin `fair`, and gives the lanes where that makes a number below `values`.
 #[inline(always)]
 pub fn propose<L: Lanes>(

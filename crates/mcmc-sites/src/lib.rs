@@ -40,7 +40,7 @@ pub use count::{Count, CountMethod, CountProgress, Counting, count, count_monito
 pub use error::{SitesError, ensure_memory};
 pub use exact::{Exact, ExactPlan, MAX_EXACT_BYTES, MAX_EXACT_SECONDS, MAX_EXACT_SIZE};
 pub use graph::{Graph, MAX_GRAPH_SIZE};
-pub use lanes::{Chance, Coin, Lanes, Rule, add_one, propose, take};
+pub use lanes::{Chance, Coin, Lanes, Rule, add_one, planes_for, propose, take};
 pub use lattice::{Lattice, MAX_LATTICE_SITES, Tiling};
 pub use law::{Field, Law, MAX_AUDIT_SITES};
 pub use marginals::{Marginal, Marginals};

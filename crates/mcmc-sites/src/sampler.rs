@@ -17,7 +17,7 @@ use crate::path::Route;
 use crate::plan::{Moves, Needs, Plan};
 use crate::sampled::Measured;
 use crate::scalar::starter;
-use crate::{Field, Marginals, Model, Rule, Sampled, Scan, SiteState, SitesError, Twin};
+use crate::{Field, Marginals, Model, Rule, Sampled, Scan, SiteState, Sites, SitesError, Twin};
 
 /// How long a run is given when it cannot count as converged anyway.
 const DOUBTED_TIME: Duration = Duration::from_secs(5);
@@ -30,12 +30,22 @@ pub const MAX_AUTO_TEMPERED: usize = 1 << 14;
 /// A ladder reaches down at least to this place.
 const HIGHEST_BOTTOM: f64 = 0.9;
 
+type LazyMoves<'a> = Box<dyn Fn() -> Result<Moves<'a>, SitesError> + Send + Sync + 'a>;
+
+fn site_moves<'a, K>(kernel: K, scan: Scan, sites: &Sites) -> Moves<'a>
+where
+    K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
+{
+    let steps = if scan == Scan::Random { sites.vertices() } else { 1 };
+    Moves::Scalar(starter(scan.kernel(kernel, sites), steps, sites))
+}
+
 /// A model with its moves, ready to run.
 pub struct SiteSampler<'a> {
     model: &'a dyn Model,
     /// `None` for tempering from the first.
     moves: Option<Moves<'a>>,
-    twin: Option<(Twin, Moves<'a>)>,
+    twin: Option<(Twin, LazyMoves<'a>)>,
     falls_back: bool,
     symmetry: Option<Symmetry>,
     marginals: bool,
@@ -74,10 +84,7 @@ impl<'a> SiteSampler<'a> {
     where
         K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
     {
-        let sites = model.sites();
-        let steps = if scan == Scan::Random { sites.vertices() } else { 1 };
-        let moves = Moves::Scalar(starter(scan.kernel(kernel, sites), steps, sites));
-        Self::new(model, Some(moves))
+        Self::new(model, Some(site_moves(kernel, scan, model.sites())))
     }
 
     /// Takes a step of any kernel for a sweep, as for one that moves whole clusters.
@@ -111,23 +118,19 @@ impl<'a> SiteSampler<'a> {
 
     /// Offers a site kernel for the same law, which runs in the packed rule's place where it is the
     /// quicker: with few chains, on a graph that is dense or has hubs. That depends on sizes alone, never on a clock.
-    ///
-    /// # Errors
-    /// Fails as `kernel` does, which is called only if it may be needed.
+    /// `kernel` is called only by a run that needs it.
+    #[must_use]
     pub fn or_unpacked<K>(
         self,
         twin: Twin,
-        kernel: impl FnOnce() -> Result<K, SitesError>,
-    ) -> Result<Self, SitesError>
+        kernel: impl Fn() -> Result<K, SitesError> + Send + Sync + 'a,
+    ) -> Self
     where
         K: SiteKernel<Stream, State: SiteState> + Send + Sync + 'a,
     {
-        if !matches!(self.moves, Some(Moves::Packed(_))) || !twin.wins(self.model.sites(), Some(1))
-        {
-            return Ok(self);
-        }
-        let moves = Self::with_kernel(self.model, kernel()?, Scan::Auto).moves;
-        Ok(Self { twin: moves.map(|moves| (twin, moves)), ..self })
+        let sites = self.model.sites();
+        let moves = move || Ok(site_moves(kernel()?, Scan::Auto, sites));
+        Self { twin: Some((twin, Box::new(moves))), ..self }
     }
 
     /// Starts again with [tempering](SiteSampler::tempered) if the chains keep disagreeing. That is
@@ -202,10 +205,14 @@ impl<'a> SiteSampler<'a> {
         monitor: &mut dyn Monitor,
     ) -> Result<Sampled<'a>, SitesError> {
         settings.check()?;
-        let twin =
-            self.twin.as_ref().filter(|(twin, _)| twin.wins(self.model.sites(), settings.chains));
-        let Some(moves) = twin.map(|(_, moves)| moves).or(self.moves.as_ref()).cloned() else {
-            return self.temper(settings, monitor);
+        let moves = match (&self.moves, &self.twin) {
+            (None, _) => return self.temper(settings, monitor),
+            (Some(Moves::Packed(_)), Some((twin, moves)))
+                if twin.wins(self.model.sites(), settings.chains) =>
+            {
+                moves()?
+            }
+            (Some(moves), _) => moves.clone(),
         };
         let (model, began) = (self.model, Instant::now());
         let mut plan = Plan::new(

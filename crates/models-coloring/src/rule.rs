@@ -1,6 +1,6 @@
 //! The tuned Metropolis update, on bit planes.
 
-use mcmc_sites::{Chance, Coin, Lanes, Rule, propose, take};
+use mcmc_sites::{Chance, Coin, Lanes, Rule, planes_for, propose, take};
 
 use crate::MAX_COLORS;
 
@@ -18,11 +18,7 @@ pub(crate) struct BitMetropolis {
 
 impl BitMetropolis {
     pub(crate) fn new(colors: usize) -> Self {
-        Self {
-            colors,
-            planes: colors.next_power_of_two().ilog2().max(1) as usize,
-            fair: [Coin::Same(Chance::new(0.5))],
-        }
+        Self { colors, planes: planes_for(colors), fair: [Coin::Same(Chance::new(0.5))] }
     }
 
     /// `proposed` has room for exactly the planes.

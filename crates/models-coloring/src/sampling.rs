@@ -123,7 +123,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Coloring<N> {
                 SiteSampler::with_rule(self, BitMetropolis::new(2), scan)?
             }
             true => SiteSampler::with_rule(self, BitMetropolis::new(self.values()), scan)?
-                .or_unpacked(Twin::Reading, || Recolor::new(self, known.method))?,
+                .or_unpacked(Twin::Reading, move || Recolor::new(self, known.method)),
             false => SiteSampler::with_kernel(self, Recolor::new(self, known.method)?, scan),
         };
         if update == Update::Auto && scan == Scan::Auto && known.is_guaranteed() {

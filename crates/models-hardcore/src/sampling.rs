@@ -58,7 +58,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> HardCore<N> {
             Update::Metropolis => SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?,
             Update::Auto | Update::Gibbs => {
                 SiteSampler::with_rule(self, self.rule(update, scan)?, scan)?
-                    .or_unpacked(Twin::Counting, || DenseGibbs::new(self))?
+                    .or_unpacked(Twin::Counting, || DenseGibbs::new(self))
             }
         };
         let automatic = update == Update::Auto && scan == Scan::Auto;

@@ -86,7 +86,7 @@ impl<N: Copy + Debug + Eq + Hash + Sync> Potts<N> {
                 SiteSampler::with_kernel(self, Local::new(self, method, scan == Scan::Auto)?, scan)
             }
         };
-        let sampler = sampler.or_unpacked(Twin::Reading, || Local::new(self, method, true))?;
+        let sampler = sampler.or_unpacked(Twin::Reading, move || Local::new(self, method, true));
         let automatic = update == Update::Auto && scan == Scan::Auto && !self.stalls_metropolis();
         let sampler = if automatic { sampler.or_tempered() } else { sampler };
         Ok((if self.is_symmetric() { sampler.with_rotations() } else { sampler }, method))

@@ -30,6 +30,7 @@ use self::number::{Number, Reals, Tally, product};
 use self::part::{Part, Planner};
 use self::trees::{Leaf, Loads};
 use self::weights::{FORBIDDEN, Weights};
+use crate::checks::check_symmetry;
 use crate::error::ensure_at_most;
 use crate::{Law, Sites, SitesError, ensure_memory};
 
@@ -104,7 +105,7 @@ impl ExactPlan {
     pub fn new(law: &dyn Law) -> Result<Self, SitesError> {
         ensure_in_reach(law.sites())?;
         let (mut weights, net) = Weights::read(law)?;
-        crate::checks::check_symmetry(law, law.sites().graph()?)?;
+        check_symmetry(law, law.sites().graph()?)?;
         let mut free = weights.fold_pins(&net);
         if weights.constant == FORBIDDEN {
             return Ok(Self { weights, leaves: Vec::new(), parts: Vec::new(), seconds: 0.0 });

@@ -8,6 +8,7 @@ use super::net::Link;
 use super::number::{Number, Tally};
 use super::table::Table;
 use super::weights::Weights;
+use crate::planes_for;
 
 /// The most bits of the neighbours' digits whose weights are worked out ahead.
 const MAX_PATTERN_BITS: usize = 14;
@@ -38,7 +39,7 @@ impl Key for u128 {}
 
 /// The bits of a digit.
 pub(super) fn digit_bits(weights: &Weights) -> usize {
-    weights.values.next_power_of_two().ilog2().max(1) as usize
+    planes_for(weights.values)
 }
 
 /// Whether to work out ahead the weights for all values of so many neighbours.

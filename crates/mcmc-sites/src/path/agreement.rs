@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Chance, Coin, Lanes, Law, Rule, add_one, propose, take};
+use crate::{Chance, Coin, Lanes, Law, Rule, add_one, planes_for, propose, take};
 
 const MAX_PLANES: usize = 32;
 /// Enough binary digits for twice any degree, and a sign.
@@ -35,13 +35,7 @@ impl Agreement {
             .into_iter()
             .chain(digits.map(|digit| libm::exp(-libm::scalbn(gain.abs(), digit as i32))));
         let coins = chances.map(|p| Coin::Same(Chance::new(p))).collect();
-        Self {
-            values,
-            planes: values.next_power_of_two().ilog2().max(1) as usize,
-            coins,
-            marks,
-            repelling: gain < 0.0,
-        }
+        Self { values, planes: planes_for(values), coins, marks, repelling: gain < 0.0 }
     }
 
     #[inline(always)]
